@@ -1,0 +1,134 @@
+package record
+
+import "unicode/utf8"
+
+// Hit is a record as it is printed and sent to the browser.
+type Hit struct {
+	Topic     string      `json:"topic"`
+	TopicID   string      `json:"topicId,omitempty"` // absent on brokers that have no topic ids
+	Partition int32       `json:"partition"`
+	Offset    int64       `json:"offset"`
+	Timestamp *Instant    `json:"timestamp"`
+	Key       *Field      `json:"key"`
+	Value     *Field      `json:"value"`
+	Headers   []HitHeader `json:"headers"`
+	// MoreHeaders counts the headers that were left off to keep a page small.
+	MoreHeaders int  `json:"moreHeaders,omitempty"`
+	Aborted     bool `json:"aborted,omitempty"`
+	Pending     bool `json:"pending,omitempty"`
+}
+
+// HitHeader is one header of a Hit.
+type HitHeader struct {
+	Name string `json:"name"`
+	// NameBase64 holds the stored name when it is not UTF-8.
+	NameBase64 []byte `json:"nameBase64,omitempty"`
+	Value      *Field `json:"value"`
+}
+
+// Field is a key, value or header value of a Hit. A nil Field is a null.
+type Field struct {
+	Text   string `json:"text"`
+	Format Format `json:"format"`
+	Size   int    `json:"size"` // of the whole, as stored
+	// Base64 holds the stored bytes whenever Text is not exactly those bytes.
+	Base64 []byte `json:"base64,omitempty"`
+	// Truncated says that the field holds only a stretch that begins at byte Start.
+	Truncated bool   `json:"truncated,omitempty"`
+	Start     int    `json:"start,omitempty"`
+	Error     string `json:"error,omitempty"` // why it was not decoded
+}
+
+// NewField copies a part. When limit is positive and the part is longer, it
+// keeps about limit bytes around the byte at focus, cut between characters.
+func NewField(p Part, limit, focus int) *Field {
+	if p.Null() {
+		return nil
+	}
+	f := &Field{Format: p.Kind(), Size: p.Size()}
+	data := p.Data
+	if limit > 0 && len(data) > limit {
+		from := min(max(focus-limit/2, 0), len(data)-limit)
+		to := from + limit
+		if f.Format != Binary {
+			from, to = runeStart(data, from), runeStart(data, to)
+		}
+		data, f.Start, f.Truncated = data[from:to], from, true
+	}
+	if f.Format == Binary {
+		f.Text = string(AppendHex(make([]byte, 0, 3*len(data)), data))
+		f.Base64 = append([]byte{}, data...)
+	} else {
+		f.Text = string(data)
+	}
+	return f
+}
+
+func runeStart(data []byte, i int) int {
+	for i > 0 && i < len(data) && !utf8.RuneStart(data[i]) {
+		i--
+	}
+	return i
+}
+
+// Part gives the bytes that a query sees in this field.
+func (f *Field) Part() Part {
+	switch {
+	case f == nil:
+		return Part{}
+	case f.Format == Binary:
+		return Part{Data: append([]byte{}, f.Base64...), Format: Binary, Stored: f.Size}
+	}
+	return Part{Data: []byte(f.Text), Format: f.Format, Stored: f.Size}
+}
+
+// Record turns a hit back into something to match, which is how the browser
+// runs the proxy's queries on the rows that it holds.
+func (h *Hit) Record() Record {
+	r := Record{
+		Offset: h.Offset, Timestamp: NoTime, Key: h.Key.Part(), Value: h.Value.Part(),
+		Aborted: h.Aborted, Pending: h.Pending,
+		Undecoded: h.Key != nil && h.Key.Error != "" || h.Value != nil && h.Value.Error != "",
+	}
+	if h.Timestamp != nil {
+		r.Timestamp = int64(*h.Timestamp)
+	}
+	for _, header := range h.Headers {
+		name := header.NameBase64
+		if name == nil {
+			name = []byte(header.Name)
+		}
+		r.Headers = append(r.Headers, Header{Name: name, Value: header.Value.Part()})
+	}
+	return r
+}
+
+// Truncated reports whether any of the record was left out of the hit.
+func (h *Hit) Truncated() bool {
+	cut := h.MoreHeaders > 0
+	h.eachField(func(f *Field) { cut = cut || f.Truncated })
+	return cut
+}
+
+// Weight is roughly how many bytes of memory the hit takes.
+func (h *Hit) Weight() int {
+	weight := 160
+	for _, header := range h.Headers {
+		weight += 48 + len(header.Name) + len(header.NameBase64)
+	}
+	h.eachField(func(f *Field) { weight += 96 + len(f.Text) + len(f.Base64) + len(f.Error) })
+	return weight
+}
+
+func (h *Hit) eachField(visit func(*Field)) {
+	for _, f := range [...]*Field{h.Key, h.Value} {
+		if f != nil {
+			visit(f)
+		}
+	}
+	for _, header := range h.Headers {
+		if header.Value != nil {
+			visit(header.Value)
+		}
+	}
+}

@@ -1,0 +1,89 @@
+// Package wire defines what the browser and the proxy say to each other, and
+// what the commands print as JSON. docs/protocol.md is its manual.
+package wire
+
+import "kafseek/shared/record"
+
+// Protocol is the version that Hello announces. Adding a field or a message
+// type leaves it as it is; both sides ignore fields that they do not know.
+const Protocol = 1
+
+// MaxRequestBytes bounds one message from a client. A cursor is most of it.
+const MaxRequestBytes = 1 << 20
+
+// Ask is the type of a message from a client.
+type Ask string
+
+// What a client may ask.
+const (
+	AskSearch     Ask = "search"      // start a search and send its first page
+	AskMore       Ask = "more"        // send the next page of a paused search
+	AskCancel     Ask = "cancel"      // end a request; a search still answers with its summary
+	AskGet        Ask = "get"         // send one record
+	AskTopicNames Ask = "topic-names" // list the topics that can be searched
+)
+
+// Request is one message from a client. The client chooses ID, above zero, and
+// every reply carries it back.
+type Request struct {
+	Type   Ask     `json:"type"`
+	ID     int64   `json:"id"`
+	Search *Search `json:"search,omitempty"`
+	Get    *Get    `json:"get,omitempty"`
+}
+
+// Say is the type of a message from the proxy.
+type Say string
+
+// What the proxy says. Each fills the field of Reply that is named after it.
+const (
+	SayHello      Say = "hello"    // first on every socket, with ID 0
+	SayHits       Say = "hits"     // part of a page
+	SayProgress   Say = "progress" // several times a second while a page is being filled
+	SayPaused     Say = "paused"   // the page is full and Summary holds the totals so far; ask for more or cancel
+	SaySummary    Say = "summary"  // the search has ended
+	SayRecord     Say = "record"
+	SayMissing    Say = "missing"
+	SayTopicNames Say = "topic-names"
+	SayError      Say = "error" // the request has ended
+)
+
+// Reply is one message from the proxy.
+type Reply struct {
+	Type       Say          `json:"type"`
+	ID         int64        `json:"id"`
+	Hello      *Hello       `json:"hello,omitempty"`
+	Hits       []record.Hit `json:"hits,omitempty"`
+	Progress   *Progress    `json:"progress,omitempty"`
+	Summary    *Summary     `json:"summary,omitempty"`
+	Record     *record.Hit  `json:"record,omitempty"`
+	Missing    *Missing     `json:"missing,omitempty"`
+	TopicNames []TopicName  `json:"topicNames,omitempty"`
+	Error      *Error       `json:"error,omitempty"`
+}
+
+// Hello tells a client what it is connected to.
+type Hello struct {
+	Protocol int       `json:"protocol"`
+	Version  string    `json:"version"`
+	Cluster  string    `json:"cluster"` // a label for people
+	Since    string    `json:"since"`   // where a search starts unless told
+	Defaults Caps      `json:"defaults"`
+	Ceilings Caps      `json:"ceilings"`
+	PageHits int       `json:"pageHits"`
+	Examples []Example `json:"examples,omitempty"`
+}
+
+// Example is something to click on the first page.
+type Example struct {
+	Title  string `json:"title"`
+	Detail string `json:"detail"`
+	Link   string `json:"link"` // a route, starting with "#/"
+}
+
+// TopicName is one entry of the topic picker.
+type TopicName struct {
+	Name       string `json:"name"`
+	Partitions int    `json:"partitions"`
+	Internal   bool   `json:"internal,omitempty"`
+}

@@ -1,0 +1,53 @@
+package wire
+
+import "time"
+
+// Order is the direction in which each partition is read.
+type Order string
+
+// The two orders. Newest is the default.
+const (
+	Newest Order = "newest"
+	Oldest Order = "oldest"
+)
+
+// DefaultSince is where a search starts unless told.
+const DefaultSince = "1h"
+
+// Search describes one search. Only Topics is required.
+type Search struct {
+	Topics     []string `json:"topics"`               // names or globs
+	Partitions []int32  `json:"partitions,omitempty"` // only these, in every topic
+	Query      string   `json:"query,omitempty"`
+	// Since and Until take any spelling that package when reads. A time
+	// without a zone is in the reader's zone, which for the proxy is UTC.
+	Since string `json:"since,omitempty"`
+	Until string `json:"until,omitempty"`
+	// Late is how long after Until a record may be stamped without ending the
+	// range: a duration, or "all" to read to the end of the log.
+	Late          string `json:"late,omitempty"`
+	Order         Order  `json:"order,omitempty"`
+	CaseSensitive bool   `json:"caseSensitive,omitempty"`
+	Fixed         bool   `json:"fixed,omitempty"`
+	Uncommitted   bool   `json:"uncommitted,omitempty"`
+	Caps
+	// Cursor goes on from an earlier summary, with its time range and fresh
+	// caps. Everything else must be as it was.
+	Cursor string `json:"cursor,omitempty"`
+}
+
+// Caps bound what one search may cost. Zero stands for the default.
+type Caps struct {
+	Limit     int64 `json:"limit,omitempty"`   // hits
+	ScanCap   int64 `json:"scanCap,omitempty"` // records read
+	ByteCap   int64 `json:"byteCap,omitempty"` // bytes fetched
+	TimeoutMs int64 `json:"timeoutMs,omitempty"`
+}
+
+// DefaultCaps are the caps of a search that names none.
+func DefaultCaps() Caps {
+	return Caps{Limit: 100, ScanCap: 1_000_000, ByteCap: 1 << 30, TimeoutMs: 30_000}
+}
+
+// Timeout is TimeoutMs as a duration.
+func (c Caps) Timeout() time.Duration { return time.Duration(c.TimeoutMs) * time.Millisecond }

@@ -1,0 +1,127 @@
+package wire
+
+import "kafseek/shared/record"
+
+// Stop is why a search ended.
+type Stop string
+
+// The endings of a search.
+const (
+	StopEnd       Stop = "end" // nothing more could be read; see Complete
+	StopLimit     Stop = "limit"
+	StopScanCap   Stop = "scan-cap"
+	StopByteCap   Stop = "byte-cap"
+	StopTimeout   Stop = "timeout"
+	StopCancelled Stop = "cancelled"
+	StopPage      Stop = "page" // only in a paused reply
+)
+
+// Totals count what one search has done, over all its pages. They start again
+// at zero after a cursor.
+type Totals struct {
+	Hits         int64 `json:"hits"`
+	Scanned      int64 `json:"scanned"` // records read
+	InRange      int64 `json:"inRange"` // those of them that are stamped within the time range
+	FetchedBytes int64 `json:"fetchedBytes"`
+	ElapsedMs    int64 `json:"elapsedMs"` // without the pauses between pages
+}
+
+// Progress is sent while a search runs.
+type Progress struct {
+	Totals
+	// Planned and Remaining count offsets, which bound records from above.
+	// Both are zero until the ranges are fixed.
+	Planned   int64 `json:"planned"`
+	Remaining int64 `json:"remaining"`
+	// Queued is set while the search waits for a free slot.
+	Queued bool `json:"queued,omitempty"`
+	// Cursor, sent now and then, goes on after the hits sent before this
+	// message. It serves a client whose socket is cut.
+	Cursor string `json:"cursor,omitempty"`
+}
+
+// Summary closes every search that started, a cancelled one too.
+type Summary struct {
+	Stop Stop `json:"stop"`
+	// Complete says that every planned offset was read and decoded, here or
+	// before the cursor, so that no hit can be missing.
+	Complete bool `json:"complete"`
+	Totals
+	// Undecoded counts records in the range whose content the query could not
+	// see. It carries over a cursor.
+	Undecoded int64 `json:"undecoded"`
+	// EarlierHits counts the hits delivered before the cursor.
+	EarlierHits int64  `json:"earlierHits,omitempty"`
+	Cursor      string `json:"cursor,omitempty"`
+
+	Since     *record.Instant `json:"since"` // null: from the beginning
+	Until     *record.Instant `json:"until"` // null: to the end of the log when the search began
+	Order     Order           `json:"order"`
+	Isolation Isolation       `json:"isolation"`
+	Caps      Caps            `json:"caps"` // as applied
+	// Lowered names the caps that were asked above the server's ceilings:
+	// "limit", "scan-cap", "byte-cap" or "timeout".
+	Lowered []Stop `json:"lowered,omitempty"`
+	// ReadSince, on a newest-first search that stopped early, is a time from
+	// which on the brokers confirm that everything in the range was read.
+	ReadSince *record.Instant `json:"readSince,omitempty"`
+	// Oldest and Newest are the times that the topics hold, looked up when
+	// the range held no record. Either may be unknown.
+	Oldest *record.Instant `json:"oldest,omitempty"`
+	Newest *record.Instant `json:"newest,omitempty"`
+
+	Partitions []Coverage `json:"partitions"`
+}
+
+// Isolation says which records of transactions a search sees.
+type Isolation string
+
+// The isolation levels.
+const (
+	Committed   Isolation = "committed"
+	Uncommitted Isolation = "uncommitted"
+)
+
+// WholeTopic is the Partition of a Coverage that stands for a topic whose
+// partitions could not be listed.
+const WholeTopic int32 = -1
+
+// Coverage says how much of one partition was read.
+type Coverage struct {
+	Topic     string `json:"topic"`
+	Partition int32  `json:"partition"`
+	// From and To are the planned offsets, To exclusive; Remaining counts those
+	// not yet read. All three are null when the range could not be fixed.
+	From      *int64 `json:"from"`
+	To        *int64 `json:"to"`
+	Remaining *int64 `json:"remaining"`
+	// Error says why some of the partition could not be read.
+	Error string `json:"error,omitempty"`
+	// Gaps are offsets that were passed over for good.
+	Gaps []Gap `json:"gaps,omitempty"`
+	// Hidden are offsets behind a transaction that was open when the search began.
+	Hidden *Span `json:"hidden,omitempty"`
+	// Tail are offsets after the range, left unread because the records before
+	// them were well past the end time. A very late record could lie there.
+	Tail *Span `json:"tail,omitempty"`
+}
+
+// Whole reports whether all of the partition's range was read.
+func (c Coverage) Whole() bool {
+	return c.Remaining != nil && *c.Remaining == 0 && c.Error == "" && c.Hidden == nil
+}
+
+// Span is the offsets from From up to, but not including, To.
+type Span struct {
+	From int64 `json:"from"`
+	To   int64 `json:"to"`
+}
+
+// Len counts the span's offsets. Offsets have holes, so it is no record count.
+func (s Span) Len() int64 { return s.To - s.From }
+
+// Gap is a span that could not be read, and why.
+type Gap struct {
+	Span
+	Reason string `json:"reason"`
+}
