@@ -1,0 +1,27 @@
+package batch
+
+import (
+	"errors"
+	"fmt"
+)
+
+// Every error of this package wraps one of these. Its own text is a clause
+// about the batch, such as "its checksum is wrong", and holds no record content.
+var (
+	ErrDamaged   = errors.New("the batch is damaged")
+	ErrTooLarge  = errors.New("the batch is too large")
+	ErrOldFormat = errors.New("the batch is in an old message format")
+)
+
+// fault wraps its kind without repeating the kind's text.
+type fault struct {
+	kind error
+	text string
+}
+
+func (f *fault) Error() string { return f.text }
+func (f *fault) Unwrap() error { return f.kind }
+
+func damaged(format string, args ...any) error {
+	return &fault{ErrDamaged, fmt.Sprintf(format, args...)}
+}
