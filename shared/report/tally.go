@@ -1,0 +1,59 @@
+package report
+
+import "kafseek/shared/wire"
+
+// tally adds up the coverage of a search's partitions.
+type tally struct {
+	partitions, whole, failed int64
+	failedTopics              int64 // whose partitions could not even be listed
+	remaining, skipped        int64 // offsets
+	hidden, tail              int64 // offsets
+	unsized                   bool  // some range was never fixed, so remaining is too low
+}
+
+func tallyOf(s *wire.Summary) tally {
+	t := tally{unsized: len(s.Partitions) == 0}
+	for _, p := range s.Partitions {
+		if p.Partition == wire.WholeTopic {
+			t.failedTopics++
+			t.unsized = true
+		} else {
+			t.add(p)
+		}
+	}
+	return t
+}
+
+func (t *tally) add(p wire.Coverage) {
+	t.partitions++
+	if p.Whole() && len(p.Gaps) == 0 {
+		t.whole++
+	}
+	if failed(p) {
+		t.failed++
+	}
+	if p.Remaining == nil {
+		t.unsized = true
+	} else {
+		t.remaining += *p.Remaining
+	}
+	for _, gap := range p.Gaps {
+		t.skipped += gap.Len()
+	}
+	if p.Hidden != nil {
+		t.hidden += p.Hidden.Len()
+	}
+	if p.Tail != nil {
+		t.tail += p.Tail.Len()
+	}
+}
+
+// failed reports whether p has an error that says more than its gaps do.
+func failed(p wire.Coverage) bool {
+	for _, gap := range p.Gaps {
+		if gap.Reason == p.Error {
+			return false
+		}
+	}
+	return p.Error != ""
+}
