@@ -2,7 +2,9 @@ package kafkatest
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kadm"
@@ -53,4 +55,30 @@ func led(ctx context.Context, client *kgo.Client, topic string, partitions int) 
 		return kerr.UnknownTopicOrPartition
 	}
 	return ends.Error()
+}
+
+// serving waits until the node lists itself among at least that many brokers,
+// which it does only after the controller has let it in.
+func serving(ctx context.Context, n *node, clusterID string, brokers int) error {
+	client, err := NewClient([]string{n.addr}, kgo.RequestRetries(0))
+	if err != nil {
+		return err
+	}
+	defer client.Close()
+	request := kmsg.NewPtrMetadataRequest()
+	request.Topics = []kmsg.MetadataRequestTopic{}
+	return poll(ctx, func() error {
+		answer, err := request.RequestWith(ctx, client.SeedBrokers()[0])
+		switch {
+		case err != nil:
+			return err
+		case answer.ClusterID == nil || *answer.ClusterID != clusterID:
+			return fmt.Errorf("another cluster has taken %s", n.addr)
+		case len(answer.Brokers) < brokers:
+			return fmt.Errorf("it lists %d of %d brokers", len(answer.Brokers), brokers)
+		case !slices.ContainsFunc(answer.Brokers, func(b kmsg.MetadataResponseBroker) bool { return int(b.NodeID) == n.id }):
+			return errors.New("it does not list itself")
+		}
+		return nil
+	})
 }

@@ -1,0 +1,164 @@
+// Package kafkatest gives tests and the benchmark a Kafka to write to: real
+// Apache Kafka in KRaft mode on loopback, or an in-process stand-in, with helpers
+// that seed either. It takes no address from the environment, so a test cannot
+// write to a cluster that it did not start.
+package kafkatest
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+
+	"golang.org/x/sync/errgroup"
+)
+
+// DefaultVersion is the release of Apache Kafka that Start runs unless told otherwise.
+const DefaultVersion = "4.4.0"
+
+// Options describe a cluster. The zero value is one node of DefaultVersion.
+type Options struct {
+	Version string
+	// Nodes are each both broker and controller, so three can lose one.
+	Nodes int
+	// Properties are set on every node, over the defaults. As in Kafka itself,
+	// topics are created automatically and default.replication.factor is 1.
+	Properties map[string]string
+}
+
+// Cluster is a running Kafka. Its nodes are numbered from 0, and a node's number
+// is also its broker id. Kill, Restart and Close must not run concurrently.
+type Cluster struct {
+	id        string
+	dir       string
+	java      string
+	classPath string
+	nodes     []*node
+}
+
+// Start starts a cluster in a temporary directory and returns once every broker
+// answers. The first call for a version fetches its jars with Maven. ctx bounds
+// only the start; the cluster runs until Close or, on Linux, the end of this process.
+func Start(ctx context.Context, opts Options) (*Cluster, error) {
+	if opts.Nodes < 0 {
+		return nil, fmt.Errorf("a cluster cannot have %d nodes", opts.Nodes)
+	}
+	java, err := find("java", "Java 17 or later", "default-jre-headless", "openjdk")
+	if err != nil {
+		return nil, err
+	}
+	version := cmp.Or(opts.Version, DefaultVersion)
+	jars, err := fetchJars(ctx, version)
+	if err != nil {
+		return nil, err
+	}
+	dir, err := os.MkdirTemp("", "kafseek-kafka-")
+	if err != nil {
+		return nil, err
+	}
+	// An id is 16 bytes in base64, which leaves only four choices of last character.
+	c := &Cluster{id: rand.Text()[:21] + "A", dir: dir, java: java, classPath: filepath.Join(jars, "*")}
+	if err := c.start(ctx, max(opts.Nodes, 1), opts.Properties); err != nil {
+		c.Close()
+		return nil, fmt.Errorf("start Kafka %s: %w", version, err)
+	}
+	return c, nil
+}
+
+func (c *Cluster) start(ctx context.Context, count int, overrides map[string]string) error {
+	addrs, err := freeAddrs(2 * count)
+	if err != nil {
+		return err
+	}
+	for id := range count {
+		c.nodes = append(c.nodes, &node{
+			id: id, addr: addrs[id], controller: addrs[count+id], dir: filepath.Join(c.dir, strconv.Itoa(id)),
+		})
+	}
+	// No node answers without a quorum, so they start together.
+	group, ctx := errgroup.WithContext(ctx)
+	for _, n := range c.nodes {
+		group.Go(func() error {
+			if err := n.configure(c.nodes, overrides); err != nil {
+				return err
+			}
+			format := c.Tool(ctx, "kafka.tools.StorageTool", "format", "-t", c.id, "-c", n.configPath())
+			if output, err := format.CombinedOutput(); err != nil {
+				return fmt.Errorf("format the storage of node %d: %w\n%s", n.id, err, tail(output))
+			}
+			return c.run(ctx, n, count)
+		})
+	}
+	return group.Wait()
+}
+
+// run starts a node and waits until it answers and knows of that many brokers.
+func (c *Cluster) run(ctx context.Context, n *node, brokers int) error {
+	if err := n.launch(c.Tool(context.WithoutCancel(ctx), "kafka.Kafka", n.configPath())); err != nil {
+		return fmt.Errorf("launch node %d: %w", n.id, err)
+	}
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	defer context.AfterFunc(n.life, cancel)()
+	err := serving(ctx, n, c.id, brokers)
+	if err == nil {
+		return nil
+	}
+	err = cmp.Or(context.Cause(n.life), err)
+	log, logErr := os.ReadFile(n.logPath())
+	return errors.Join(fmt.Errorf("node %d does not answer: %w\nIts log ends:\n%s", n.id, err, tail(log)), logErr)
+}
+
+// Addrs lists the brokers' addresses in the order of their nodes, killed ones too.
+func (c *Cluster) Addrs() []string {
+	addrs := make([]string, len(c.nodes))
+	for i, n := range c.nodes {
+		addrs[i] = n.addr
+	}
+	return addrs
+}
+
+// Kill ends a node as a crash would, and returns when its process is gone. The
+// other nodes take about nine seconds (broker.session.timeout.ms) to notice.
+func (c *Cluster) Kill(node int) { c.nodes[node].kill() }
+
+// Restart starts a node again, with its address and data, and waits until it
+// answers. A node that is still running is killed first.
+func (c *Cluster) Restart(node int) error {
+	c.Kill(node)
+	return c.run(context.Background(), c.nodes[node], 1)
+}
+
+// Close kills every node and deletes the cluster's data.
+func (c *Cluster) Close() {
+	for _, n := range c.nodes {
+		n.kill()
+	}
+	_ = os.RemoveAll(c.dir) // at worst a temporary directory is left
+}
+
+// ClassPath is the Java class path of the broker, its tools and the Java client.
+func (c *Cluster) ClassPath() string { return c.classPath }
+
+// jvmFlags trade top speed for a quick start.
+var jvmFlags = []string{
+	"-Xmx1g", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData",
+	"-Dorg.slf4j.simpleLogger.defaultLogLevel=warn",
+}
+
+// Tool prepares a command that runs a class from ClassPath, given by its full
+// name, such as org.apache.kafka.tools.TopicCommand. The caller passes
+// --bootstrap-server.
+func (c *Cluster) Tool(ctx context.Context, class string, args ...string) *exec.Cmd {
+	// The codecs unpack native libraries, which a killed JVM would leave behind.
+	place := []string{"-Djava.io.tmpdir=" + c.dir, "-cp", c.classPath, class}
+	cmd := exec.CommandContext(ctx, c.java, slices.Concat(jvmFlags, place, args)...)
+	dieWithParent(cmd)
+	return cmd
+}
