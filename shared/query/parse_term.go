@@ -1,0 +1,218 @@
+package query
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+
+	"kafseek/shared/amount"
+)
+
+// parseTerm reads one of the forms with a prefix or, failing that, a phrase, a
+// regex or plain text.
+func (p *parser) parseTerm() (*node, error) {
+	start := p.pos
+	for _, form := range [...]func() (*node, error){p.parseFact, p.parseHas, p.parseComparison} {
+		if n, err := form(); n != nil || err != nil {
+			return n, err
+		}
+		p.pos = start
+	}
+	return p.parseText(term{op: contains})
+}
+
+// take steps over a prefix in any letter case.
+func (p *parser) take(prefix string) bool {
+	found := len(p.rest()) >= len(prefix) && strings.EqualFold(p.rest()[:len(prefix)], prefix)
+	if found {
+		p.pos += len(prefix)
+	}
+	return found
+}
+
+func (p *parser) parseFact() (*node, error) {
+	if !p.take("is:") {
+		return nil, nil
+	}
+	for fact, name := range facts {
+		if p.take(name) {
+			return p.wholeWord(term{subject: fact}), nil
+		}
+	}
+	return nil, nil
+}
+
+func (p *parser) parseHas() (*node, error) {
+	if !p.take("has:") {
+		return nil, nil
+	}
+	t, ok := p.takeSubject()
+	if !ok || t.subject == recordSize {
+		return nil, nil
+	}
+	t.op = exists
+	return p.wholeWord(t), nil
+}
+
+// wholeWord returns t if the word ends here, and otherwise nil.
+func (p *parser) wholeWord(t term) *node {
+	if !p.endsWord(p.pos) {
+		return nil
+	}
+	return leaf(t)
+}
+
+// parseComparison reads a subject, an operator and an operand.
+func (p *parser) parseComparison() (*node, error) {
+	start := p.pos
+	t, ok := p.takeSubject()
+	if !ok {
+		return nil, nil
+	}
+	t.op = p.takeOperator()
+	switch {
+	case t.op == "",
+		t.op == contains && t.subject == recordSize,
+		t.op.orders() && t.subject != recordSize && t.subject != inField:
+		return nil, nil
+	case p.endsWord(p.pos):
+		return nil, errorAt(start, p.pos,
+			"%s needs a value straight after it; add one, or put it in quotes to search for it as text", p.text[start:p.pos])
+	case t.subject == recordSize:
+		return p.parseSize(t)
+	}
+	operand, brackets := p.pos, p.textBrackets
+	n, err := p.parseText(t)
+	if err == nil && p.text[operand] == '(' && p.textBrackets > brackets {
+		return nil, errorAt(start, operand+1,
+			"%s takes one value, not a group; write (%[1]sa OR %[1]sb), or put the value in quotes", p.text[start:operand])
+	}
+	return n, err
+}
+
+// takeOperator reads an operator. Any but the colon may have a space on both sides.
+func (p *parser) takeOperator() operator {
+	at := p.pastSpace(p.pos)
+	for _, op := range [...]operator{unequal, atMost, atLeast, less, greater, equal, contains} {
+		end := at + len(op)
+		switch {
+		case !strings.HasPrefix(p.text[at:], string(op)):
+			continue
+		case at == p.pos:
+			p.pos = end
+		case op != contains && p.gapAt(end):
+			p.pos = p.pastSpace(end)
+		default:
+			return ""
+		}
+		if op == equal && strings.HasPrefix(p.rest(), "=") && !p.endsWord(p.pos+1) {
+			p.pos++ // == is a habit from other languages
+		}
+		return op
+	}
+	return ""
+}
+
+var sizeUnit = regexp.MustCompile(`^ +(?i:[kmgt]i?b)\b`)
+
+func (p *parser) parseSize(t term) (*node, error) {
+	start, brackets := p.pos, p.textBrackets
+	p.takeWord()
+	if end := p.pos + len(sizeUnit.FindString(p.rest())); p.endsWord(end) {
+		p.pos = end
+	}
+	size, err := amount.ParseSize(p.text[start:p.pos])
+	switch {
+	case err == nil:
+		t.size = size
+		return leaf(t), nil
+	case t.op.orders():
+		return nil, errorAt(start, p.pos, "this is not a size; write one such as 500, 64KiB or 1MB, or put the text in quotes")
+	}
+	p.textBrackets = brackets
+	return nil, nil // size=large is somebody's text
+}
+
+// parseText reads the operand of t.
+func (p *parser) parseText(t term) (*node, error) {
+	if isQuote(p.runeAt(p.pos)) && !jsonMember.MatchString(p.rest()) {
+		text, end, closed := p.phraseAt(p.pos)
+		if !closed {
+			return nil, errorAt(p.pos, end, `this phrase never ends; close it with "`)
+		}
+		if p.endsWord(end) {
+			p.pos, t.text = end, text
+			return leaf(t), nil
+		}
+	}
+	if t.op == contains {
+		if n, err := p.parseRegex(t); n != nil || err != nil {
+			return n, err
+		}
+	}
+	t.text = p.takeWord()
+	// JSON is often copied from an indented view of a value that has no spaces.
+	compact := t
+	compact.text = compactJSON(t.text)
+	if compact.text != t.text && (t.op == contains || t.op == equal) {
+		return join(orNode, leaf(t), leaf(compact)), nil
+	}
+	return leaf(t), nil
+}
+
+var (
+	headerName = regexp.MustCompile(`^[\pL\pN\pM_$@#./-]+`)
+	fieldName  = regexp.MustCompile(`^[\pL\pN\pM_$@#-]+`)
+	arrayStep  = regexp.MustCompile(`^\.?\[(\d{0,9}|\*)\]`)
+)
+
+func (p *parser) takeSubject() (t term, ok bool) {
+	switch {
+	case p.take("key"):
+		return term{subject: inKey}, true
+	case p.take("value"):
+		return term{subject: inValue}, true
+	case p.take("size"):
+		return term{subject: recordSize}, true
+	case p.take("header."):
+		name, ok := p.takeName(headerName)
+		return term{subject: inHeader, header: name}, ok
+	case p.runeAt(p.pos) == '.':
+		path, ok := p.takePath()
+		return term{subject: inField, path: path}, ok
+	}
+	return term{}, false
+}
+
+// takeName reads a name, which is in quotes or else of the form bare.
+func (p *parser) takeName(bare *regexp.Regexp) (name string, ok bool) {
+	if isQuote(p.runeAt(p.pos)) {
+		name, p.pos, ok = p.phraseAt(p.pos)
+		return name, ok
+	}
+	name = bare.FindString(p.rest())
+	p.pos += len(name)
+	return name, name != ""
+}
+
+func (p *parser) takePath() (path []step, ok bool) {
+	for {
+		if found := arrayStep.FindStringSubmatch(p.rest()); found != nil {
+			index, err := strconv.Atoi(found[1])
+			if err != nil {
+				index = everyElement
+			}
+			path = append(path, step{index: index})
+			p.pos += len(found[0])
+			continue
+		}
+		if !p.take(".") {
+			return path, true
+		}
+		name, ok := p.takeName(fieldName)
+		if !ok {
+			return nil, false
+		}
+		path = append(path, step{name: name, index: member})
+	}
+}

@@ -1,0 +1,98 @@
+package query
+
+import (
+	"regexp"
+	"regexp/syntax"
+	"slices"
+	"sync"
+
+	"kafseek/shared/record"
+)
+
+// pattern is the compiled operand of a term: text to find, text to equal, or a regex.
+type pattern struct {
+	literals []literal      // every match holds one of these; nil if none is known
+	finder   *finder        // of literals; nil when there are none, or whole is set
+	whole    bool           // the text must equal the one literal, or be empty without one
+	regex    *regexp.Regexp // nil when the literals alone decide
+	inHex    bool           // it could match spaced hex
+}
+
+func textPattern(text string, fold, whole bool) *pattern {
+	p := &pattern{whole: whole}
+	if text != "" {
+		p.literals = []literal{newLiteral(text, fold)}
+	}
+	return p.indexed()
+}
+
+// regexPattern compiles an expression that the parser has vetted.
+func regexPattern(source string) *pattern {
+	p := &pattern{}
+	exact := false
+	if tree, err := syntax.Parse(source, syntax.Perl); err == nil {
+		found := extractLiterals(tree.Simplify())
+		p.literals, exact = found.required(), found.exact
+	}
+	if !exact || p.literals == nil {
+		p.regex = regexp.MustCompile(source)
+	}
+	return p.indexed()
+}
+
+func (p *pattern) indexed() *pattern {
+	if p.literals != nil && !p.whole {
+		p.finder = newFinder(p.literals, buckets)
+	}
+	p.inHex = p.literals == nil || slices.ContainsFunc(p.literals, func(l literal) bool {
+		_, possible := l.inHex()
+		return possible
+	})
+	return p
+}
+
+// matches tests one reading of a part.
+func (p *pattern) matches(text []byte) bool {
+	switch {
+	case p.whole && p.literals == nil:
+		return len(text) == 0
+	case p.whole:
+		return p.literals[0].equals(text)
+	}
+	return (p.finder == nil || p.finder.in(text)) && (p.regex == nil || p.regex.Match(text))
+}
+
+// matchesPart tests every reading of a part, and leaves judging its format,
+// which reads all of it, until that can change the answer.
+func (p *pattern) matchesPart(part record.Part) bool {
+	switch {
+	case part.Null():
+		return false
+	case p.matches(part.Data):
+		return true
+	case hasBackslash(part.Data) && reading(appendUnescaped, part.Data, p.matches) && isJSON(part.Kind()):
+		return true
+	}
+	return p.inHex && part.Kind() == record.Binary && reading(record.AppendHex, part.Data, p.matches)
+}
+
+// isJSON includes the formats that a decoder turns into JSON.
+func isJSON(format record.Format) bool { return format != record.Text && format != record.Binary }
+
+var scratch = sync.Pool{New: func() any { return new([]byte) }}
+
+// reading converts data in borrowed memory and passes it to test, which must not keep it.
+func reading(convert func(dst, data []byte) []byte, data []byte, test func([]byte) bool) bool {
+	buffer := scratch.Get().(*[]byte)
+	defer scratch.Put(buffer)
+	*buffer = convert((*buffer)[:0], data)
+	return test(*buffer)
+}
+
+// unescaped passes JSON text to test with its escapes undone.
+func unescaped(data []byte, test func([]byte) bool) bool {
+	if hasBackslash(data) {
+		return reading(appendUnescaped, data, test)
+	}
+	return test(data)
+}

@@ -1,0 +1,145 @@
+package query
+
+import (
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// String returns the query in the plain language, whichever Options it was read
+// with. Compiling that with the same CaseSensitive gives the same query.
+func (q *Query) String() string {
+	if q.Empty() {
+		return ""
+	}
+	return q.root.String()
+}
+
+// And returns the text of a query that matches what both a and b match, with
+// only the brackets that it needs. Either may be empty or nil.
+func And(a, b *Query) string {
+	switch {
+	case a.Empty():
+		return b.String()
+	case b.Empty():
+		return a.String()
+	}
+	return join(andNode, a.root, b.root).String()
+}
+
+// Quote returns one term that matches exactly this text. It may also follow an
+// operator, as in "key=" + Quote(key).
+func Quote(text string) string {
+	if isBare(text) {
+		n, err := parse(text, Options{})
+		if err == nil && n.kind == termNode && n.term.subject == anywhere {
+			return text
+		}
+	}
+	return phrase(text)
+}
+
+// isBare reports whether text is read as one word whatever stands around it.
+func isBare(text string) bool {
+	return text != "" && !strings.ContainsAny(text[:1], "/:=!<>") && !strings.ContainsAny(text[len(text)-1:], "{[") &&
+		!strings.ContainsFunc(text, func(r rune) bool {
+			return isSpace(r) || isQuote(r) || r == '(' || r == ')' || r == utf8.RuneError || !unicode.IsPrint(r)
+		})
+}
+
+// phrase puts text in quotes. The result is valid UTF-8 on one line, so that it
+// survives an input box, a link and JSON.
+func phrase(text string) string {
+	quoted := []byte{'"'}
+	for text != "" {
+		r, width := utf8.DecodeRuneInString(text)
+		switch {
+		case r == '"' || r == '\\':
+			quoted = append(quoted, '\\', byte(r))
+		case unicode.IsControl(r) || r == utf8.RuneError && width == 1:
+			for _, b := range []byte(text[:width]) {
+				quoted = fmt.Appendf(quoted, `\x{%02x}`, b)
+			}
+		default:
+			quoted = append(quoted, text[:width]...)
+		}
+		text = text[width:]
+	}
+	return string(append(quoted, '"'))
+}
+
+func (n *node) String() string {
+	kids := make([]string, len(n.kids))
+	for i, kid := range n.kids {
+		if kids[i] = kid.String(); kid.kind < n.kind {
+			kids[i] = "(" + kids[i] + ")"
+		}
+	}
+	switch n.kind {
+	case orNode:
+		return strings.Join(kids, " OR ")
+	case andNode:
+		return strings.Join(kids, " ")
+	case notNode:
+		return "NOT " + kids[0]
+	}
+	return n.term.String()
+}
+
+func (t *term) String() string {
+	if fact, ok := facts[t.subject]; ok {
+		return "is:" + fact
+	}
+	switch {
+	case t.op == exists:
+		return "has:" + t.subjectText()
+	case t.subject == anywhere:
+		return t.operandText()
+	}
+	return t.subjectText() + string(t.op) + t.operandText()
+}
+
+func (t *term) operandText() string {
+	switch {
+	case t.subject == recordSize:
+		return strconv.FormatInt(t.size, 10)
+	case t.regex:
+		return "/" + t.text + "/"
+	}
+	return Quote(t.text)
+}
+
+func (t *term) subjectText() string {
+	switch t.subject {
+	case inKey:
+		return "key"
+	case inValue:
+		return "value"
+	case recordSize:
+		return "size"
+	case inHeader:
+		return "header." + nameText(t.header, headerName)
+	}
+	var path strings.Builder
+	for _, s := range t.path {
+		switch s.index {
+		case member:
+			path.WriteString("." + nameText(s.name, fieldName))
+		case everyElement:
+			path.WriteString("[]")
+		default:
+			fmt.Fprintf(&path, "[%d]", s.index)
+		}
+	}
+	return "." + strings.TrimPrefix(path.String(), ".")
+}
+
+func nameText(name string, bare *regexp.Regexp) string {
+	if name != "" && bare.FindString(name) == name {
+		return name
+	}
+	return phrase(name)
+}

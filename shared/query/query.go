@@ -1,0 +1,63 @@
+// Package query is the search language: it parses a query, matches records
+// against it, says what to highlight, and finds the few places in a batch that
+// are worth matching. The proxy and the browser run the same code.
+//
+// docs/query.md describes the language.
+package query
+
+import (
+	"fmt"
+	"sync"
+)
+
+// MaxBytes is the length of the longest query text that Compile accepts.
+const MaxBytes = 8 << 10
+
+// Options say how the text of a query is read.
+type Options struct {
+	CaseSensitive bool
+	Fixed         bool // the whole query is text to find; it beats Regex
+	Regex         bool // the whole query is one RE2 expression
+}
+
+// SyntaxError is a fault in the text of a query.
+type SyntaxError struct {
+	Pos, End int    // the bytes at fault, in the text as typed
+	Msg      string // what is wrong and how to mend it
+}
+
+// Error returns Msg.
+func (e *SyntaxError) Error() string { return e.Msg }
+
+func errorAt(pos, end int, format string, args ...any) error {
+	return &SyntaxError{Pos: pos, End: end, Msg: fmt.Sprintf(format, args...)}
+}
+
+// Query is a compiled query. It is safe for concurrent use.
+type Query struct {
+	root  *node // nil when the query is empty
+	sieve func() *Sieve
+}
+
+// Compile reads a query. Any error is a *SyntaxError.
+func Compile(text string, o Options) (*Query, error) {
+	root, err := parse(text, o)
+	if err != nil {
+		return nil, err
+	}
+	root.eachTerm(func(t *term) { t.prepare(!o.CaseSensitive) })
+	return &Query{root: root, sieve: sync.OnceValue(func() *Sieve { return newSieve(root) })}, nil
+}
+
+// Empty reports whether the query has no terms, and so matches every record.
+func (q *Query) Empty() bool { return q == nil || q.root == nil }
+
+// WantsAborted reports whether the query mentions is:aborted, which makes sense
+// only in a search that reads uncommitted records.
+func (q *Query) WantsAborted() bool {
+	wants := false
+	if !q.Empty() {
+		q.root.eachTerm(func(t *term) { wants = wants || t.subject == isAborted })
+	}
+	return wants
+}

@@ -1,0 +1,48 @@
+package query
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"kafseek/shared/record"
+)
+
+func compile(t require.TestingT, text string, o Options) *Query {
+	q, err := Compile(text, o)
+	require.NoError(t, err, "%q", text)
+	return q
+}
+
+func part(text string) record.Part { return record.Part{Data: []byte(text)} }
+
+func TestAnEmptyQueryMatchesEverythingAndMarksNothing(t *testing.T) {
+	for _, o := range []Options{{}, {Fixed: true}, {Regex: true}} {
+		q := compile(t, "\ufeff \u00a0\r\n", o)
+		assert.True(t, q.Empty())
+		assert.True(t, q.Match(&record.Record{}))
+		assert.True(t, q.MatchPlain(&record.Record{}))
+		assert.Empty(t, q.String())
+		assert.Nil(t, q.Sieve())
+		assert.Nil(t, q.Spans(Place{Kind: Value}, part("a"), 1))
+	}
+}
+
+func TestAnyMentionOfAbortedWantsAbortedRecords(t *testing.T) {
+	for text, want := range map[string]bool{
+		"is:aborted": true, "a (b OR NOT IS:Aborted)": true,
+		"": false, `"is:aborted"`: false, "is:pending": false,
+	} {
+		assert.Equal(t, want, compile(t, text, Options{}).WantsAborted(), text)
+	}
+}
+
+func TestAWordIsMatchedMarkedAndSieved(t *testing.T) {
+	q, value := compile(t, "order-88412", Options{}), part(`{"note":"a long enough note to fill a block","id":"ORDER-88412"}`)
+	assert.True(t, q.Match(&record.Record{Value: value}))
+	assert.Equal(t, []Span{{51, 62}}, q.Spans(Place{Kind: Value}, value, 9))
+	pass := q.Sieve().Over(value.Data)
+	assert.InDelta(t, 56, pass.Next(0), 5)
+	assert.Equal(t, -1, pass.Next(62))
+}

@@ -1,0 +1,221 @@
+package query
+
+import (
+	"cmp"
+	"slices"
+	"unicode/utf8"
+
+	"kafseek/shared/record"
+)
+
+// PlaceKind names a kind of part of a record.
+type PlaceKind uint8
+
+// The parts of a record that can hold a match.
+const (
+	Key PlaceKind = iota
+	Value
+	HeaderName
+	HeaderValue
+)
+
+// Place says where in a record a part stands.
+type Place struct {
+	Kind   PlaceKind
+	Header string // the header's name, for HeaderValue
+}
+
+// Span is the bytes from From up to, but not including, To.
+type Span struct{ From, To int }
+
+// Spans returns what to highlight in a part: the first ranges of p.Data, at
+// most most of them, that the terms outside any NOT match there. They are
+// sorted and do not touch, and in text they lie on character boundaries. A match
+// in unescaped JSON or in hex is given as the stored bytes that spell it.
+func (q *Query) Spans(at Place, p record.Part, most int) []Span {
+	if q.Empty() || len(p.Data) == 0 || most <= 0 {
+		return nil
+	}
+	if at.Kind == HeaderName {
+		p.Format = record.Text
+	}
+	m := marker{at: at, part: p, most: min(most, len(p.Data))}
+	m.markNode(q.root)
+	if len(m.spans) == 0 {
+		return nil
+	}
+	for i, s := range m.spans {
+		m.spans[i] = m.widen(s)
+	}
+	slices.SortFunc(m.spans, func(a, b Span) int { return cmp.Compare(a.From, b.From) })
+	merged := m.spans[:0]
+	for _, s := range m.spans {
+		merged = appendMerged(merged, s)
+	}
+	if len(merged) == 0 {
+		return nil
+	}
+	return merged[:min(len(merged), most)]
+}
+
+// marker gathers the spans of one part.
+type marker struct {
+	at    Place
+	part  record.Part
+	most  int
+	spans []Span
+}
+
+// kind judges the part's format at most once.
+func (m *marker) kind() record.Format {
+	m.part.Format = m.part.Kind()
+	return m.part.Format
+}
+
+func (m *marker) markNode(n *node) {
+	switch n.kind {
+	case notNode:
+	case termNode:
+		m.markTerm(n.term)
+	default:
+		for _, kid := range n.kids {
+			m.markNode(kid)
+		}
+	}
+}
+
+func (m *marker) markTerm(t *term) {
+	switch {
+	case t.subject == inField && m.at.Kind == Value:
+		m.markFields(t)
+	case t.op != contains && t.op != equal:
+	case t.subject == anywhere,
+		t.subject == inKey && m.at.Kind == Key,
+		t.subject == inValue && m.at.Kind == Value,
+		t.subject == inHeader && m.at.Kind == HeaderValue && t.name.equals([]byte(m.at.Header)):
+		m.markReadings(t.pattern)
+	}
+}
+
+func (m *marker) markReadings(p *pattern) {
+	data := m.part.Data
+	m.spans = append(m.spans, p.spans(data, m.most)...)
+	if hasBackslash(data) {
+		if found := p.unescapedSpans(data, m.most); len(found) > 0 && isJSON(m.kind()) {
+			m.spans = append(m.spans, found...)
+		}
+	}
+	if p.inHex && m.kind() == record.Binary {
+		reading(record.AppendHex, data, func(hex []byte) bool {
+			found := p.spans(hex, m.most)
+			restoreHex(found)
+			m.spans = append(m.spans, found...)
+			return true
+		})
+	}
+}
+
+// markFields marks the match within each value that t accepts, or for a
+// comparison the whole of it, unless that is an object or array.
+func (m *marker) markFields(t *term) {
+	var found []Span
+	data := m.part.Data
+	eachField(data, t.path, func(at Span) bool {
+		if !t.acceptsField(data[at.From:at.To]) {
+			return false
+		}
+		first := data[at.From]
+		if first == '"' {
+			at = Span{at.From + 1, at.To - 1}
+		}
+		switch {
+		case t.op == contains:
+			for _, s := range t.pattern.unescapedSpans(data[at.From:at.To], m.most) {
+				found = appendMerged(found, Span{at.From + s.From, at.From + s.To})
+			}
+		case t.op == equal || first != '{' && first != '[':
+			found = appendMerged(found, at)
+		}
+		return len(found) >= m.most
+	})
+	if len(found) > 0 && isJSON(m.kind()) {
+		m.spans = append(m.spans, found...)
+	}
+}
+
+// widen moves the ends of s out to whole characters. Only a query for a byte
+// that is not UTF-8 can end inside one.
+func (m *marker) widen(s Span) Span {
+	data := m.part.Data
+	inside := func(i int) bool {
+		return i > 0 && i < len(data) && !utf8.RuneStart(data[i]) && m.kind() != record.Binary
+	}
+	for n := 1; n < utf8.UTFMax && inside(s.From); n++ {
+		s.From--
+	}
+	for n := 1; n < utf8.UTFMax && inside(s.To); n++ {
+		s.To++
+	}
+	return s
+}
+
+// appendMerged adds s, which must not end before the last span begins, and
+// merges it with those that it touches. An empty span is dropped.
+func appendMerged(spans []Span, s Span) []Span {
+	if s.From >= s.To {
+		return spans
+	}
+	for len(spans) > 0 && spans[len(spans)-1].To >= s.From {
+		last := spans[len(spans)-1]
+		s, spans = Span{min(s.From, last.From), max(s.To, last.To)}, spans[:len(spans)-1]
+	}
+	return append(spans, s)
+}
+
+// spans returns sorted, merged matches in one reading: all, or more than most.
+func (p *pattern) spans(text []byte, most int) (found []Span) {
+	switch {
+	case p.whole:
+		if p.matches(text) {
+			found = appendMerged(found, Span{0, len(text)})
+		}
+	case p.regex != nil:
+		if p.finder == nil || p.finder.in(text) {
+			found = p.regexSpans(text, most)
+		}
+	case p.finder != nil:
+		p.finder.search(text, func(s Span) bool {
+			found = appendMerged(found, s)
+			return len(found) > most
+		})
+	}
+	return found
+}
+
+// maxRegexMatches bounds the memory spent on matches that are empty or touch.
+const maxRegexMatches = 1 << 16
+
+// regexSpans asks for more matches until they make enough spans. The engine
+// cannot resume, since what it would match depends on the text before.
+func (p *pattern) regexSpans(text []byte, most int) (found []Span) {
+	for limit := most + 1; ; limit *= 16 {
+		matches := p.regex.FindAllIndex(text, limit)
+		found = found[:0]
+		for _, match := range matches {
+			found = appendMerged(found, Span{match[0], match[1]})
+		}
+		if len(matches) < limit || len(found) > most || limit >= maxRegexMatches {
+			return found
+		}
+	}
+}
+
+// unescapedSpans matches JSON text by what it means, and returns spans of data.
+func (p *pattern) unescapedSpans(data []byte, most int) (found []Span) {
+	unescaped(data, func(text []byte) bool {
+		found = p.spans(text, most)
+		return true
+	})
+	restoreEscapes(found, data)
+	return found
+}

@@ -1,0 +1,134 @@
+package query
+
+// node is a term or an operator over other nodes. The tree is kept flat: an AND
+// never stands directly under an AND, nor an OR under an OR.
+type node struct {
+	kind nodeKind
+	kids []*node
+	term *term
+}
+
+type nodeKind uint8
+
+// The kinds, from the one that binds least to the one that binds most.
+const (
+	orNode nodeKind = iota
+	andNode
+	notNode
+	termNode
+)
+
+// term is one test of a record.
+type term struct {
+	subject subject
+	header  string // for inHeader
+	path    []step // for inField
+	op      operator
+	text    string // the operand as meant, without quotes or slashes
+	regex   bool   // text is an RE2 expression
+	size    int64  // for recordSize
+
+	// The rest is set by prepare.
+	fold    bool
+	pattern *pattern
+	name    literal  // header, in any letter case
+	number  *decimal // text, when a field is compared with a number
+}
+
+type subject uint8
+
+const (
+	anywhere subject = iota
+	inKey
+	inValue
+	inHeader
+	inField
+	recordSize
+	isTombstone
+	isAborted
+	isPending
+	isUndecoded
+)
+
+// facts spells the subjects that follow "is:".
+var facts = map[subject]string{
+	isTombstone: "tombstone", isAborted: "aborted", isPending: "pending", isUndecoded: "undecoded",
+}
+
+// operator is spelled as in a query.
+type operator string
+
+const (
+	contains operator = ":"
+	equal    operator = "="
+	unequal  operator = "!="
+	less     operator = "<"
+	atMost   operator = "<="
+	greater  operator = ">"
+	atLeast  operator = ">="
+	exists   operator = "has:"
+)
+
+// orders reports whether the operator asks which side is greater.
+func (op operator) orders() bool {
+	return op == less || op == atMost || op == greater || op == atLeast
+}
+
+// accepts reports whether the result of a three-way comparison satisfies op.
+func (op operator) accepts(order int) bool {
+	switch {
+	case order < 0:
+		return op == less || op == atMost || op == unequal
+	case order > 0:
+		return op == greater || op == atLeast || op == unequal
+	}
+	return op == equal || op == atMost || op == atLeast
+}
+
+// step is one move along a field path: to a member of an object, or to one or
+// all of the elements of an array.
+type step struct {
+	name  string
+	index int     // an element's number, everyElement or member
+	match literal // name; set by prepare
+}
+
+const (
+	everyElement = -1
+	member       = -2
+)
+
+func leaf(t term) *node { return &node{kind: termNode, term: &t} }
+
+// join puts nodes under an AND or an OR, leaving out those that are nil.
+func join(kind nodeKind, nodes ...*node) *node {
+	var kids []*node
+	for _, n := range nodes {
+		switch {
+		case n == nil:
+		case n.kind == kind:
+			kids = append(kids, n.kids...)
+		default:
+			kids = append(kids, n)
+		}
+	}
+	switch len(kids) {
+	case 0:
+		return nil
+	case 1:
+		return kids[0]
+	}
+	return &node{kind: kind, kids: kids}
+}
+
+func (n *node) eachTerm(visit func(*term)) {
+	if n == nil {
+		return
+	}
+	if n.kind == termNode {
+		visit(n.term)
+	}
+	for _, kid := range n.kids {
+		kid.eachTerm(visit)
+	}
+}
