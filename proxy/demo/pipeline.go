@@ -1,0 +1,106 @@
+package demo
+
+import (
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kgo"
+)
+
+const (
+	received    = "orders.received"
+	validated   = "orders.validated"
+	paid        = "orders.paid"
+	packed      = "orders.packed"
+	shipped     = "orders.shipped"
+	deadLetters = "orders.dlq"
+)
+
+var partitionCounts = map[string]int32{received: 6, validated: 6, paid: 6, packed: 4, shipped: 4, deadLetters: 3}
+
+// service is a program that writes records.
+type service struct {
+	clientID string
+	codec    kgo.CompressionCodec
+}
+
+// checkout takes orders and writes them to the first topic.
+var checkout = service{"checkout-1", kgo.Lz4Compression()}
+
+// stage is a service that reads one topic as a group. The history and the live
+// consumers share its rules, so an order fares the same in either.
+type stage struct {
+	service
+	name, group         string
+	in, out, deadLetter string
+	// least and most bound the time that an order normally takes.
+	least, most time.Duration
+	// stoppedAgo is how long before the demo's start its consumer left, if it did.
+	stoppedAgo time.Duration
+}
+
+var pipeline = []stage{
+	{
+		service: service{"validator-1", kgo.ZstdCompression()},
+		name:    "validate", group: "validator", in: received, out: validated,
+		least: 15 * time.Millisecond, most: 90 * time.Millisecond,
+	},
+	{
+		service: service{"payments-1", kgo.SnappyCompression()},
+		name:    "pay", group: "payments", in: validated, out: paid, deadLetter: deadLetters,
+		least: 250 * time.Millisecond, most: 900 * time.Millisecond,
+	},
+	{
+		service: service{"warehouse-1", kgo.NoCompression()},
+		name:    "pack", group: "warehouse", in: paid, out: packed,
+		least: 600 * time.Millisecond, most: 1500 * time.Millisecond,
+	},
+	{
+		service: service{"shipping-1", kgo.GzipCompression().WithLevel(1)},
+		name:    "ship", group: "shipping", in: packed, out: shipped,
+		least: 2 * time.Second, most: 6 * time.Second,
+		stoppedAgo: 12 * time.Minute,
+	},
+}
+
+// Stage is one step of the demo's pipeline, as a config file would declare it.
+type Stage struct {
+	Name, Group         string
+	In, Out, DeadLetter []string
+}
+
+// Stages lists the pipeline's steps in order.
+func Stages() []Stage {
+	stages := make([]Stage, len(pipeline))
+	for i, s := range pipeline {
+		stages[i] = Stage{Name: s.name, Group: s.group, In: []string{s.in}, Out: []string{s.out}}
+		if s.deadLetter != "" {
+			stages[i].DeadLetter = []string{s.deadLetter}
+		}
+	}
+	return stages
+}
+
+// handle says where s sends an order and how long that takes. The topic is
+// empty if s lets the order drop.
+func (s stage) handle(o order) (topic string, took time.Duration) {
+	took = s.least + time.Duration(o.pace*float64(s.most-s.least))
+	if s.in != validated {
+		return s.out, took
+	}
+	took += time.Duration(o.payment.timeouts()) * gatewayTimeout
+	switch o.payment {
+	case skipped:
+		return "", took
+	case declined, abandoned:
+		return s.deadLetter, took
+	}
+	return s.out, took
+}
+
+// murmur2 is slow to make, and safe to share among records that have keys.
+var murmur2 = kgo.StickyKeyPartitioner(nil).ForTopic("")
+
+// partitionOf gives the partition that a client's default partitioner picks.
+func partitionOf(topic string, n orderNumber) int32 {
+	return int32(murmur2.Partition(&kgo.Record{Key: []byte(n.id())}, int(partitionCounts[topic])))
+}

@@ -1,0 +1,82 @@
+package demo
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kadm"
+	"github.com/twmb/franz-go/pkg/kgo"
+	"golang.org/x/sync/errgroup"
+)
+
+// seed creates the topics, writes the history and commits each group's place in it.
+func (c *Cluster) seed(ctx context.Context) error {
+	for topic, count := range partitionCounts {
+		// Retention would take the orders that Fates names; see pauseAfter.
+		if err := c.brokers.CreateTopic(topic, count, map[string]string{"retention.ms": "-1"}); err != nil {
+			return fmt.Errorf("create %s: %w", topic, err)
+		}
+	}
+	h := makeHistory()
+	writers, writing := errgroup.WithContext(ctx)
+	write := func(by service, topic string) {
+		writers.Go(func() error { return c.write(writing, by, topic, h.logs[topic]) })
+	}
+	write(checkout, received)
+	for _, s := range pipeline {
+		write(s.service, s.out)
+		if s.deadLetter != "" {
+			write(s.service, s.deadLetter)
+		}
+	}
+	if err := writers.Wait(); err != nil {
+		return err
+	}
+	for _, s := range pipeline {
+		if err := c.commit(ctx, s, h.commits[s.group]); err != nil {
+			return fmt.Errorf("commit for %s: %w", s.group, err)
+		}
+	}
+	return nil
+}
+
+func (c *Cluster) write(ctx context.Context, by service, topic string, events []event) error {
+	// The long linger fills every batch, however slow the machine.
+	client, err := c.connect(by, kgo.ProducerLinger(time.Minute))
+	if err != nil {
+		return err
+	}
+	defer client.Close()
+	written := kgo.AbortingFirstErrPromise(client)
+	for _, e := range events {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		r := e.number.order().record(by, topic, c.started.Add(e.at))
+		if e.tombstone {
+			r.Value = nil
+		}
+		client.Produce(ctx, r, written.Promise())
+	}
+	if err = client.Flush(ctx); err == nil {
+		err = written.Err()
+	}
+	if err != nil {
+		return fmt.Errorf("write %s: %w", topic, err)
+	}
+	return nil
+}
+
+func (c *Cluster) commit(ctx context.Context, s stage, commits []int64) error {
+	client, err := c.connect(s.service)
+	if err != nil {
+		return err
+	}
+	defer client.Close()
+	var offsets kadm.Offsets
+	for partition, at := range commits {
+		offsets.AddOffset(s.in, int32(partition), at, -1)
+	}
+	return kadm.NewClient(client).CommitAllOffsets(ctx, s.group, offsets)
+}
