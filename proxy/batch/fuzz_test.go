@@ -12,7 +12,8 @@ import (
 )
 
 // FuzzWalk checks that no bytes can cause a panic or an unnamed error, or yield
-// a record outside its batch.
+// a record outside its batch. Run it with -fuzzminimizetime 5x: the reused Reader
+// makes coverage uneven, and shrinking would otherwise take all the time.
 func FuzzWalk(f *testing.F) {
 	for _, codec := range batchtest.Codecs {
 		f.Add(batchtest.Batch{Codec: codec, Records: three}.Bytes())

@@ -2,6 +2,7 @@ package batch_test
 
 import (
 	"bytes"
+	"errors"
 	"flag"
 	"os"
 	"slices"
@@ -16,9 +17,9 @@ import (
 	"kafseek/proxy/batch/batchtest"
 )
 
-// TestMain fixes the seed, which -rapid.seed still overrides.
+// TestMain sets defaults, which -rapid.seed and -rapid.checks still override.
 func TestMain(m *testing.M) {
-	if err := flag.Set("rapid.seed", "1"); err != nil {
+	if err := errors.Join(flag.Set("rapid.seed", "1"), flag.Set("rapid.checks", "400")); err != nil {
 		panic(err)
 	}
 	os.Exit(m.Run())

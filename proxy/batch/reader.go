@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"hash/crc32"
+	"slices"
 	"strings"
 
 	"github.com/dustin/go-humanize"
@@ -45,7 +46,7 @@ func (r *Reader) Open(b *Batch) (Records, error) {
 		if err := r.inflate(codec, data); err != nil {
 			return Records{}, err
 		}
-		data = r.inflated[:len(r.inflated):len(r.inflated)]
+		data = slices.Clip(r.inflated)
 	}
 	// A caller may count the records without walking them.
 	count, offsets := int(int32At(b.raw, atCount)), int64(int32At(b.raw, atLastDelta))+1
@@ -57,7 +58,7 @@ func (r *Reader) Open(b *Batch) (Records, error) {
 
 // Trim lets go of buffers that an unusually large batch grew.
 func (r *Reader) Trim() {
-	if cap(r.inflated) > usualInflated {
+	if cap(r.inflated) > usualInflated || r.zstd != nil && cap(r.zstd.copied) > usualInflated {
 		r.inflated, r.zstd = nil, nil
 	}
 }

@@ -122,7 +122,7 @@ func (rs *Records) AppendHeaders(dst []record.Header) ([]record.Header, error) {
 // after it. Here and in field, a failure gives a position beyond len(data),
 // which makes every later read fail too: a run of reads needs one check.
 //
-// Both are just small enough to be inlined, which halves the cost of Next.
+// Both are small enough to be inlined into Next; keep them so.
 func varint(data []byte, at int) (int64, int) {
 	var u uint64
 	for shift := uint(0); uint(at) < uint(len(data)) && shift < 64; shift += 7 {
