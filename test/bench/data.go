@@ -33,6 +33,8 @@ var dataSets = []dataSet{
 
 // write fills a data set's topic and returns its size on the broker's disk.
 func (b bench) write(ctx context.Context, set dataSet) (stored int64, err error) {
+	ctx, cancel := context.WithTimeout(ctx, commandTimeout)
+	defer cancel()
 	addrs := []string{b.broker}
 	if err := kafkatest.CreateTopic(ctx, addrs, set.topic, partitions, nil); err != nil {
 		return 0, err
@@ -42,7 +44,6 @@ func (b bench) write(ctx context.Context, set dataSet) (stored int64, err error)
 		kgo.ProducerBatchCompression(set.codec),
 		kgo.ProducerBatchMaxBytes(batchBytes),
 		kgo.ProducerLinger(time.Minute), // so that batches leave only when full
-		kgo.RecordDeliveryTimeout(5*time.Minute),
 	)
 	if err != nil {
 		return 0, err
