@@ -71,6 +71,17 @@ func runeStart(data []byte, i int) int {
 	return i
 }
 
+// Stored gives the field's bytes as Kafka holds them, or nil for a null.
+func (f *Field) Stored() []byte {
+	switch {
+	case f == nil:
+		return nil
+	case f.Base64 != nil:
+		return f.Base64
+	}
+	return []byte(f.Text)
+}
+
 // Part gives the bytes that a query sees in this field.
 func (f *Field) Part() Part {
 	switch {

@@ -1,0 +1,102 @@
+// Package cli is the command line: a thin front on the same packages that the
+// server uses.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/alecthomas/kong"
+)
+
+// Env is what a command has of the world outside it.
+type Env struct {
+	Stdout, Stderr io.Writer
+	Version        string
+	Now            func() time.Time // its location is the user's zone
+}
+
+// The exit statuses.
+const (
+	exitFound    = 0
+	exitNotThere = 1 // and all was read
+	exitError    = 2
+	exitUnsure   = 3 // not found, but not all was read
+)
+
+// commands is the grammar.
+type commands struct {
+	Demo    demoCommand    `cmd:"" help:"Serve an embedded cluster with an order pipeline, to try Kafseek on."`
+	Serve   serveCommand   `cmd:"" help:"Serve the site and its websocket for a cluster."`
+	Search  searchCommand  `cmd:"" help:"Find records in topics."`
+	Get     getCommand     `cmd:"" help:"Print the record at one offset."`
+	Version versionCommand `cmd:"" help:"Print the version."`
+}
+
+// invocation is one run of a command.
+type invocation struct {
+	Env
+	ctx    context.Context
+	out    *terminal
+	err    *terminal
+	status int
+}
+
+// Run runs the command that args name and returns the exit status.
+func Run(ctx context.Context, args []string, env Env) int {
+	in := &invocation{Env: env, ctx: ctx, out: newTerminal(env.Stdout), err: newTerminal(env.Stderr)}
+	err := in.run(args)
+	if err = errors.Join(err, in.out.flush()); err != nil {
+		in.err.line(in.err.paint(red, "kafseek:"), " ", printable(err.Error()))
+		if detailed, ok := errors.AsType[*detailedError](err); ok {
+			for _, line := range detailed.lines {
+				in.err.line(line)
+			}
+		}
+		in.status = exitError
+	}
+	_ = in.err.flush() // there is nowhere left to report to
+	return in.status
+}
+
+func (in *invocation) run(args []string) error {
+	helped := false
+	parser, err := kong.New(&commands{},
+		kong.Name("kafseek"),
+		kong.Description("Find a message in Kafka without writing anything to it."),
+		kong.Writers(in.Stdout, in.Stderr),
+		kong.Exit(func(int) { helped = true }),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true, FlagsLast: true}),
+		kong.WithHyphenPrefixedParameters(true), // --since -15m
+	)
+	if err != nil {
+		return err
+	}
+	if len(args) == 0 || len(args) <= 2 && args[0] == "help" {
+		args = append(args[min(len(args), 1):len(args):len(args)], "--help")
+	}
+	parsed, err := parser.Parse(args)
+	switch {
+	case helped:
+		return nil
+	case err != nil:
+		return fmt.Errorf("%w; see kafseek --help", err)
+	}
+	return parsed.Run(in)
+}
+
+// detailedError has lines to print under its message. They are already safe for a terminal.
+type detailedError struct {
+	error
+	lines []string
+}
+
+type versionCommand struct{}
+
+func (versionCommand) Run(in *invocation) error {
+	in.out.line("kafseek ", in.Version)
+	return nil
+}

@@ -1,0 +1,66 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"kafseek/proxy/broker"
+	"kafseek/shared/amount"
+	"kafseek/shared/wire"
+)
+
+// clusterFlags say which cluster to read.
+type clusterFlags struct {
+	Brokers string `env:"KAFKA_BROKERS" placeholder:"HOST:PORT,..." help:"Kafka brokers to start from."`
+}
+
+// open returns the cluster, which the caller closes, and a label for it.
+func (f *clusterFlags) open() (*broker.Cluster, string, error) {
+	if strings.TrimSpace(f.Brokers) == "" {
+		return nil, "", errors.New("no brokers were given; pass --brokers host:9092 or set KAFKA_BROKERS, or try kafseek demo")
+	}
+	seeds, err := broker.ParseSeeds(f.Brokers)
+	if err != nil {
+		return nil, "", err
+	}
+	return broker.New(broker.Config{Seeds: seeds}), seeds[0], nil
+}
+
+// capFlags bound one search. Their defaults are the scan's.
+type capFlags struct {
+	Limit   count    `placeholder:"100" help:"Stop after this many hits."`
+	ScanCap count    `placeholder:"1000000" help:"Stop after reading this many records."`
+	ByteCap size     `placeholder:"1GiB" help:"Stop after fetching this much."`
+	Timeout duration `placeholder:"30s" help:"Stop after this long."`
+}
+
+func (f capFlags) caps() wire.Caps { return caps(f.Limit, f.ScanCap, f.ByteCap, f.Timeout) }
+
+func caps(limit, scanCap count, byteCap size, timeout duration) wire.Caps {
+	roundedUp := time.Duration(timeout) + time.Millisecond - 1
+	return wire.Caps{Limit: int64(limit), ScanCap: int64(scanCap), ByteCap: int64(byteCap), TimeoutMs: roundedUp.Milliseconds()}
+}
+
+// The types of flags that take an amount above zero, spelt as package amount reads it.
+type (
+	count    int64
+	size     int64
+	duration time.Duration
+)
+
+func (c *count) UnmarshalText(text []byte) error { return positive(c, text, amount.ParseCount) }
+
+func (s *size) UnmarshalText(text []byte) error { return positive(s, text, amount.ParseSize) }
+
+func (d *duration) UnmarshalText(text []byte) error { return positive(d, text, amount.ParseDuration) }
+
+func positive[Flag, Parsed ~int64](flag *Flag, text []byte, parse func(string) (Parsed, error)) error {
+	n, err := parse(string(text))
+	if err == nil && n <= 0 {
+		err = fmt.Errorf("%q must be more than zero", text)
+	}
+	*flag = Flag(n)
+	return err
+}

@@ -1,0 +1,116 @@
+package cli
+
+import (
+	"context"
+	"encoding/hex"
+	"fmt"
+	"strings"
+	"time"
+
+	"kafseek/proxy/scan"
+	"kafseek/shared/amount"
+	"kafseek/shared/record"
+	"kafseek/shared/wire"
+)
+
+type getCommand struct {
+	Topic     string `arg:"" help:"The topic's name."`
+	Partition index  `arg:"" help:"The partition's number."`
+	Offset    index  `arg:"" help:"The record's offset."`
+
+	clusterFlags `embed:""`
+	Raw          bool `xor:"format" help:"Print the value's bytes and nothing else."`
+	JSON         bool `xor:"format" help:"Print the record as a line of JSON."`
+}
+
+// index is a partition or offset, read as a decimal even with a zero before it or commas in it.
+type index int64
+
+func (i *index) UnmarshalText(text []byte) error {
+	n, err := amount.ParseCount(string(text))
+	*i = index(n)
+	return err
+}
+
+func (c *getCommand) Run(in *invocation) error {
+	if index(int32(c.Partition)) != c.Partition {
+		return fmt.Errorf("there is no partition %d; the order is TOPIC PARTITION OFFSET", c.Partition)
+	}
+	cluster, _, err := c.open()
+	if err != nil {
+		return err
+	}
+	defer cluster.Close()
+	ctx, cancel := context.WithTimeout(in.ctx, wire.DefaultCaps().Timeout())
+	defer cancel()
+	got, err := scan.New(cluster, scan.Limits{}).Get(ctx, wire.Get{Topic: c.Topic, Partition: int32(c.Partition), Offset: int64(c.Offset)}, 0)
+	switch {
+	case err != nil:
+		return err
+	case got.Missing != nil:
+		c.printMissing(in, got.Missing)
+	case c.JSON:
+		jsonResults{in}.hit(got.Record)
+	case c.Raw:
+		printRaw(in, got.Record)
+	default:
+		printRecord(in.out, got.Record, in.Now().Location())
+	}
+	return nil
+}
+
+func (c *getCommand) printMissing(in *invocation, missing *wire.Missing) {
+	if in.status = exitNotThere; missing.Reason == wire.Unreadable {
+		in.status = exitUnsure
+	}
+	if c.JSON {
+		jsonResults{in}.missing(missing)
+	} else {
+		in.err.line(printable(missing.Message))
+	}
+}
+
+// printRaw keeps standard output for the bytes, so what they cannot say goes to standard error.
+func printRaw(in *invocation, hit *record.Hit) {
+	_, _ = in.out.Write(hit.Value.Stored())
+	if hit.Value == nil {
+		in.err.line("The value is null, which is not the same as empty.")
+	}
+	if hit.Aborted || hit.Pending {
+		in.err.line("The record is ", flagsOf(hit)[0], ": a consumer of committed records does not see it.")
+	}
+}
+
+func printRecord(t *terminal, hit *record.Hit, zone *time.Location) {
+	var head cells
+	head.add(t, cyan, placeOf(hit))
+	head.add(t, dim, timeOf(hit.Timestamp, zone))
+	for _, flag := range flagsOf(hit) {
+		head.add(t, yellow, "["+flag+"]")
+	}
+	t.line(head.text)
+	printField(t, "key", hit.Key)
+	for _, header := range hit.Headers {
+		printField(t, "header "+printable(header.Name), header.Value)
+	}
+	printField(t, "value", hit.Value)
+}
+
+// printField indents every line of content, so that none can pass for a label.
+func printField(t *terminal, label string, f *record.Field) {
+	if word := absence(f); word != "" {
+		t.line(t.paint(bold, label), gutter, t.paint(dim, word))
+		return
+	}
+	t.line(t.paint(bold, label), gutter, t.paint(dim, fmt.Sprintf("%s, %s", f.Format, amount.Size(int64(f.Size)))))
+	if f.Error != "" {
+		t.line(gutter, t.paint(yellow, printable(f.Error)))
+	}
+	text := f.Text
+	if f.Format == record.Binary {
+		text = hex.Dump(f.Base64)
+	}
+	for line := range strings.Lines(text) {
+		t.line(gutter, printable(strings.TrimSuffix(line, "\n")))
+	}
+}

@@ -1,0 +1,32 @@
+package cli
+
+import (
+	"kafseek/shared/record"
+	"kafseek/shared/wire"
+)
+
+// jsonResults prints JSON Lines.
+type jsonResults struct{ *invocation }
+
+func (r jsonResults) hit(hit *record.Hit) {
+	jsonLine(r.out, struct {
+		Type string `json:"type"`
+		*record.Hit
+	}{"hit", hit})
+}
+
+func (jsonResults) progress(wire.Progress) {}
+
+func (r jsonResults) summary(summary *wire.Summary) {
+	jsonLine(r.out, struct {
+		Type string `json:"type"`
+		*wire.Summary
+	}{"summary", summary})
+}
+
+func (r jsonResults) missing(missing *wire.Missing) {
+	jsonLine(r.out, struct {
+		Type string `json:"type"`
+		*wire.Missing
+	}{"missing", missing})
+}

@@ -1,0 +1,162 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"kafseek/shared/query"
+	"kafseek/shared/record"
+	"kafseek/shared/report"
+	"kafseek/shared/when"
+	"kafseek/shared/wire"
+)
+
+const (
+	// linePreview is the most of a value that is kept for a line of text.
+	linePreview = 16 << 10
+	// pipedWidth is the room for a value when there is no terminal to fit.
+	pipedWidth = 1000
+	keyWidth   = 40
+)
+
+// textResults prints a line for each hit, and the coverage in words.
+type textResults struct {
+	*invocation
+	query   *query.Query
+	zone    *time.Location
+	resumed bool
+	columns [2]int // the widest place and key so far
+}
+
+func newTextResults(in *invocation, request wire.Search) (*textResults, error) {
+	q, err := query.Compile(request.Query, query.Options{CaseSensitive: request.CaseSensitive, Fixed: request.Fixed})
+	return &textResults{invocation: in, query: q, zone: in.Now().Location(), resumed: request.Cursor != ""}, err
+}
+
+func (r *textResults) hit(hit *record.Hit) {
+	r.err.clearStatus()
+	var line cells
+	line.add(r.out, dim, timeOf(hit.Timestamp, r.zone))
+	line.add(r.out, cyan, placeOf(hit))
+	line.pad(&r.columns[0])
+	line.join(r.excerpt(hit.Key, query.Place{Kind: query.Key}, keyWidth))
+	line.pad(&r.columns[1])
+	for _, flag := range flagsOf(hit) {
+		line.add(r.out, yellow, "["+flag+"]")
+	}
+	for _, header := range hit.Headers { // only those that show why the record matched
+		name := &record.Field{Text: header.Name, Format: record.Text, Size: len(header.Name)}
+		at := query.Place{Kind: query.HeaderValue, Header: header.Name}
+		if len(r.query.Spans(at, header.Value.Part(), 1))+len(r.query.Spans(query.Place{Kind: query.HeaderName}, name.Part(), 1)) > 0 {
+			n, v := r.excerpt(name, query.Place{Kind: query.HeaderName}, keyWidth), r.excerpt(header.Value, at, 2*keyWidth)
+			line.join(cells{n.text + "=" + v.text, n.width + 1 + v.width})
+			break
+		}
+	}
+	room := pipedWidth
+	if r.out.width > 0 {
+		room = max(r.out.width-line.width-len(gutter), 40)
+	}
+	line.join(r.excerpt(hit.Value, query.Place{Kind: query.Value}, room))
+	r.out.line(line.text)
+}
+
+func (r *textResults) excerpt(f *record.Field, at query.Place, width int) cells {
+	if word := absence(f); word != "" {
+		return cells{r.out.paint(dim, word), len(word)}
+	}
+	part := f.Part()
+	return excerpt(r.out, f, part.Data, r.query.Spans(at, part, 64), width)
+}
+
+func (r *textResults) progress(progress wire.Progress) {
+	line := report.Line(progress.Totals)
+	if progress.Planned > 0 {
+		line = fmt.Sprintf("%.0f%% · %s", 100*float64(progress.Planned-progress.Remaining)/float64(progress.Planned), line)
+	}
+	r.err.setStatus(line)
+}
+
+func (r *textResults) summary(s *wire.Summary) {
+	if s.Hits > 0 {
+		r.out.line()
+	}
+	r.out.line(r.out.paint(bold, printable(report.Headline(s, r.resumed, r.zone))))
+	r.out.line(r.out.paint(dim, report.Coverage(s)))
+	for _, note := range report.Notes(s, r.zone) {
+		if note.Warning {
+			r.out.line(r.out.paint(yellow, "Warning: "+printable(note.Text)))
+		} else {
+			r.out.line(printable(note.Text))
+		}
+	}
+	if s.Cursor != "" {
+		r.out.line(r.out.paint(dim, "To go on, repeat the command with --cursor "+s.Cursor))
+	}
+}
+
+const gutter = "  "
+
+// cells is text for a terminal, with the columns that it takes.
+type cells struct {
+	text  string
+	width int
+}
+
+func (c *cells) add(t *terminal, s style, text string) {
+	c.join(cells{t.paint(s, text), utf8.RuneCountInString(text)})
+}
+
+func (c *cells) join(next cells) {
+	if c.width > 0 {
+		c.text, c.width = c.text+gutter, c.width+len(gutter)
+	}
+	c.text, c.width = c.text+next.text, c.width+next.width
+}
+
+// pad widens the cells to a column, or the column to them.
+func (c *cells) pad(column *int) {
+	*column = max(*column, c.width)
+	c.text, c.width = c.text+strings.Repeat(" ", *column-c.width), *column
+}
+
+func placeOf(hit *record.Hit) string {
+	return fmt.Sprintf("%s/%d@%d", printable(hit.Topic), hit.Partition, hit.Offset)
+}
+
+func timeOf(at *record.Instant, zone *time.Location) string {
+	switch {
+	case at == nil:
+		return "no timestamp"
+	case !at.Dated():
+		return "timestamp " + at.String()
+	}
+	return when.Format(at.Time().In(zone))
+}
+
+func flagsOf(hit *record.Hit) (flags []string) {
+	if hit.Aborted {
+		flags = append(flags, "aborted")
+	}
+	if hit.Pending {
+		flags = append(flags, "pending")
+	}
+	if cmp.Or(hit.Key, &record.Field{}).Error+cmp.Or(hit.Value, &record.Field{}).Error != "" {
+		flags = append(flags, "undecoded")
+	}
+	return flags
+}
+
+// absence is the word for a field that has no bytes, or "".
+func absence(f *record.Field) string {
+	switch {
+	case f == nil:
+		return "<null>"
+	case f.Size == 0:
+		return "<empty>"
+	}
+	return ""
+}

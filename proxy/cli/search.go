@@ -1,0 +1,118 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"unicode/utf8"
+
+	"kafseek/proxy/scan"
+	"kafseek/shared/record"
+	"kafseek/shared/wire"
+)
+
+type searchCommand struct {
+	Topics string   `arg:"" help:"Names or globs, separated by commas."`
+	Query  []string `arg:"" optional:"" help:"Text to find, a /regex/, or terms such as key=abc. Without one, every record matches."`
+
+	clusterFlags  `embed:""`
+	Since         string  `placeholder:"1h" help:"Start here: 15m, 14:14, 2026-03-10 14:14, epoch milliseconds or beginning."`
+	Until         string  `placeholder:"now" help:"End before this time."`
+	Late          string  `placeholder:"2m" help:"How late a record may be written and still be found with --until, or all."`
+	Order         string  `placeholder:"newest" help:"Read the newest or the oldest first."`
+	Partition     []int32 `placeholder:"N" help:"Read only these partitions."`
+	capFlags      `embed:""`
+	Cursor        string `placeholder:"C" help:"Go on where the same search stopped."`
+	CaseSensitive bool   `help:"Match letter case."`
+	Fixed         bool   `help:"Take the whole query as text."`
+	Uncommitted   bool   `help:"Include aborted and pending records."`
+	JSON          bool   `help:"Print a line of JSON for each hit, then one for the summary."`
+}
+
+// Help is shown under the command's summary.
+func (searchCommand) Help() string {
+	return "Exits with 0 if there are hits, 1 if there are none and all was read, 2 on an error, and 3 if there are none but not all was read."
+}
+
+// results prints a search as it goes.
+type results interface {
+	hit(*record.Hit)
+	progress(wire.Progress)
+	summary(*wire.Summary)
+}
+
+func (c *searchCommand) request() wire.Search {
+	return wire.Search{
+		Topics: []string{c.Topics}, Partitions: c.Partition, Query: strings.Join(c.Query, " "),
+		Since: c.Since, Until: c.Until, Late: c.Late, Order: wire.Order(c.Order),
+		CaseSensitive: c.CaseSensitive, Fixed: c.Fixed, Uncommitted: c.Uncommitted, Caps: c.caps(), Cursor: c.Cursor,
+	}
+}
+
+func (c *searchCommand) Run(in *invocation) error {
+	cluster, _, err := c.open()
+	if err != nil {
+		return err
+	}
+	defer cluster.Close()
+	request, opts := c.request(), scan.Options{Now: in.Now()}
+	if !c.JSON {
+		opts.Preview = linePreview
+	}
+	search, err := scan.New(cluster, scan.Limits{}).Prepare(request, opts)
+	if err != nil {
+		return pointAt(request.Query, err)
+	}
+	var out results = jsonResults{in}
+	if !c.JSON {
+		if out, err = newTextResults(in, request); err != nil {
+			return err
+		}
+	}
+
+	ctx, cancel := context.WithCancel(in.ctx)
+	defer cancel()
+	summary, err := search.Fill(ctx, scan.Page{
+		Take: func(hit *record.Hit) bool {
+			out.hit(hit)
+			return true
+		},
+		Progress: func(progress wire.Progress) {
+			if in.out.flush() != nil {
+				cancel()
+			}
+			out.progress(progress)
+		},
+	})
+	in.err.clearStatus()
+	if err != nil {
+		return err
+	}
+	out.summary(&summary)
+	switch {
+	case summary.Hits > 0:
+		in.status = exitFound
+	case summary.Complete:
+		in.status = exitNotThere
+	default:
+		in.status = exitUnsure
+	}
+	return nil
+}
+
+// pointAt shows where in the query a syntax error is.
+func pointAt(query string, err error) error {
+	bad, ok := errors.AsType[*wire.Error](err)
+	if !ok || bad.Span == nil {
+		return err
+	}
+	const context = 60 // bytes shown on each side
+	from, to := min(bad.Span.From, len(query)), min(bad.Span.To, bad.Span.From+context, len(query))
+	before := printable(strings.ToValidUTF8(query[max(from-context, 0):from], ""))
+	spot := printable(strings.ToValidUTF8(query[from:to], ""))
+	after := printable(strings.ToValidUTF8(query[to:min(to+context, len(query))], ""))
+	return &detailedError{err, []string{
+		"  " + before + spot + after,
+		"  " + strings.Repeat(" ", utf8.RuneCountInString(before)) + strings.Repeat("^", max(utf8.RuneCountInString(spot), 1)),
+	}}
+}

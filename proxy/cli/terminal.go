@@ -1,0 +1,119 @@
+package cli
+
+import (
+	"bufio"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/term"
+)
+
+// terminal is buffered output, with colour if a person is looking at it.
+type terminal struct {
+	*bufio.Writer
+	width  int // in columns; 0 when it is not a terminal
+	colour bool
+	status bool // a status line is showing
+}
+
+func newTerminal(w io.Writer) *terminal {
+	t := &terminal{Writer: bufio.NewWriterSize(w, 64<<10)}
+	if file, ok := w.(*os.File); ok && os.Getenv("TERM") != "dumb" {
+		t.width, _, _ = term.GetSize(int(file.Fd())) // it fails on a pipe or a file
+		t.width = max(t.width, 0)
+		t.colour = t.width > 0 && os.Getenv("NO_COLOR") == ""
+	}
+	return t
+}
+
+// style is the parameter of an ANSI escape.
+type style string
+
+const (
+	bold   style = "1"
+	dim    style = "2"
+	red    style = "1;31"
+	yellow style = "33"
+	cyan   style = "36"
+	marked style = "1;30;43"
+)
+
+func (t *terminal) paint(s style, text string) string {
+	if !t.colour || text == "" {
+		return text
+	}
+	return "\x1b[" + string(s) + "m" + text + "\x1b[0m"
+}
+
+// line writes parts that are already safe for a terminal. A failed write is
+// remembered, and reported by flush.
+func (t *terminal) line(parts ...string) {
+	for _, part := range parts {
+		_, _ = t.WriteString(part)
+	}
+	_ = t.WriteByte('\n')
+}
+
+func (t *terminal) flush() error { return t.Flush() }
+
+// jsonLine writes value as one line of JSON. What a terminal would act on is
+// escaped, which changes nothing for a program that reads it.
+func jsonLine[T any](t *terminal, value T) {
+	var line strings.Builder
+	encoder := json.NewEncoder(&line)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(value) // the wire types always encode
+	t.line(escape(strings.TrimSuffix(line.String(), "\n"), func(r rune) string { return fmt.Sprintf(`\u%04x`, r) }))
+}
+
+// printable spells out everything that a terminal would act on rather than show.
+func printable(text string) string {
+	return escape(text, func(r rune) string {
+		quoted := fmt.Sprintf("%+q", r)
+		return quoted[1 : len(quoted)-1]
+	})
+}
+
+func escape(text string, spell func(rune) string) string {
+	if !strings.ContainsFunc(text, acts) && utf8.ValidString(text) {
+		return text
+	}
+	var out strings.Builder
+	for _, r := range text {
+		if acts(r) {
+			out.WriteString(spell(r))
+		} else {
+			out.WriteRune(r)
+		}
+	}
+	return out.String()
+}
+
+// acts is true of control characters, and of those that reorder or break a line.
+func acts(r rune) bool {
+	return unicode.IsControl(r) || r > unicode.MaxLatin1 && unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
+}
+
+// setStatus shows a line that the next one, or clearStatus, wipes out. Only a terminal gets it.
+func (t *terminal) setStatus(text string) {
+	if t.width > 0 {
+		if runes := []rune(text); len(runes) >= t.width {
+			text = string(runes[:t.width-1])
+		}
+		_, _ = t.WriteString("\r\x1b[K" + t.paint(dim, text))
+		_ = t.flush()
+		t.status = true
+	}
+}
+
+func (t *terminal) clearStatus() {
+	if t.status {
+		t.setStatus("")
+		t.status = false
+	}
+}

@@ -1,0 +1,160 @@
+package scan
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"kafseek/proxy/batch"
+	"kafseek/proxy/broker"
+	"kafseek/shared/wire"
+)
+
+// maxFailures is how many fetches in a row may fail before a lane is given up.
+// With broker.Backoff that takes about three seconds.
+const maxFailures = 7
+
+// claim deals with a job's answers. It fixes exactly which offsets will be
+// matched, from batch headers alone, so a lane's next fetch can start at once.
+func (r *run) claim(j *job) {
+	b := r.budget()
+	for i, w := range j.windows {
+		l, a := w.lane, &j.answers[i]
+		l.fetching, l.starved = false, false
+		// An answer begins with the batch that holds the offset, or a later one.
+		a.batches = slices.DeleteFunc(a.batches, func(b batch.Batch) bool { return b.Last < w.want.Offset })
+		switch {
+		case !l.active() || !slices.Contains(l.pieces, w.piece):
+		case a.err != nil:
+			r.fetchFailed(j, w, a)
+		case len(a.batches) == 0:
+			r.fetchedNothing(j, w, a, i == 0)
+		default:
+			l.failures = 0
+			l.measure(w.want.Offset, a.batches, r.fullFetch)
+			if t := r.take(w, a.batches, b.share(l, w.piece)); t != nil {
+				b.records -= w.piece.records
+				j.tasks = append(j.tasks, t)
+			}
+		}
+	}
+}
+
+// take claims up to `share` records of what the batches cover of the window's piece.
+func (r *run) take(w window, batches []batch.Batch, share int64) *task {
+	l, p := w.lane, w.piece
+	span := wire.Span{
+		From: max(p.From, min(w.want.Offset, batches[0].First)),
+		To:   min(p.To, batches[len(batches)-1].Last+1),
+	}
+	batches = slices.DeleteFunc(batches, func(b batch.Batch) bool { return b.First >= span.To && b.Count > 0 })
+	if l.backward() {
+		slices.Reverse(batches)
+	}
+	var records int64
+	for i := range batches {
+		b := &batches[i]
+		if b.Control || b.Aborted && !r.uncommitted {
+			continue
+		}
+		// Offsets bound the records, so a cut by offset never passes the cap.
+		inside := wire.Span{From: max(b.First, span.From), To: min(b.Last+1, span.To)}
+		if count := max(min(int64(b.Count), inside.Len()), 0); count <= share-records {
+			records += count
+			continue
+		}
+		if l.backward() {
+			span.From = inside.To - (share - records)
+		} else {
+			span.To = inside.From + (share - records)
+		}
+		batches, records = batches[:i+1], share
+		break
+	}
+	if span.Len() <= 0 {
+		return nil
+	}
+	l.carve(p, span)
+	p.claimed, p.records = true, records
+	if !l.probing() && len(batches) > 0 {
+		l.reach(r.rank(batches[0].MaxTime), r.rank(batches[len(batches)-1].MaxTime))
+	}
+	return &task{lane: l, piece: p, span: span, batches: batches, backward: l.backward(), probing: l.probing(), stable: l.Stable, room: r.room()}
+}
+
+// fetchedNothing handles an answer without a whole batch, which is never taken
+// for the end of a range.
+func (r *run) fetchedNothing(j *job, w window, a *answer, first bool) {
+	l := w.lane
+	l.batchBytes = max(l.batchBytes, a.cutBytes)
+	rest := wire.Span{From: w.want.Offset, To: w.piece.To}
+	switch {
+	case a.damage != nil:
+		l.giveUp(w.piece, rest, "a batch could not be read, nor what follows it: "+a.damage.Error())
+	case j.fetched.Throttled: // the broker package waits before the next try
+	case !first:
+		l.starved = true
+	case l.failures < maxFailures-2:
+		l.failures++
+	case a.end < rest.To:
+		l.err = fmt.Errorf("the broker has stopped short of offset %d, which it had when the search began", rest.To-1)
+	default:
+		// Compaction can remove everything up to the end of a log.
+		l.giveUp(w.piece, rest, "the broker returned no data for them")
+		l.offsetBytes = max(l.offsetBytes, 1)
+	}
+}
+
+func (r *run) fetchFailed(j *job, w window, a *answer) {
+	l := w.lane
+	leader := r.scanner.cluster.Leader(l.partition())
+	outOfRange := errors.Is(a.err, broker.ErrOutOfRange)
+	switch {
+	case outOfRange && a.logStart > w.want.Offset:
+		l.giveUp(w.piece, wire.Span{From: w.piece.From, To: min(a.logStart, w.piece.To)}, "they were deleted after the search began")
+	case l.failures+1 < maxFailures && (broker.Transient(a.err) || leader != j.leader):
+		l.failures++
+	case outOfRange:
+		l.err = fmt.Errorf("the log no longer reaches offset %d: it was cut short or made again", w.want.Offset)
+	case errors.Is(a.err, broker.ErrSilent):
+		// The broker's other lanes would each wait as long.
+		for _, other := range r.lanes {
+			if other.active() && r.scanner.cluster.Leader(other.partition()) == j.leader {
+				other.err = a.err
+			}
+		}
+	default:
+		l.err = a.err
+	}
+}
+
+// accept takes in what a job's matching found.
+func (r *run) accept(j *job) {
+	for _, t := range j.tasks {
+		l, p := t.lane, t.piece
+		if t.outcome == nil || !slices.Contains(l.pieces, p) {
+			continue
+		}
+		if t.outcome.span != p.Span { // more hits than there was room for
+			l.carve(p, t.outcome.span)
+			l.restart(t.outcome.edge)
+		}
+		p.result, p.records = t.outcome, t.outcome.read.scanned
+		l.advance()
+	}
+}
+
+// refund drops results that lie beyond a hole, so that the scan cap they took
+// can go to the hole. It reports whether there were any. No job may be under way.
+func (r *run) refund() bool {
+	refunded := false
+	for _, l := range r.lanes {
+		for _, p := range l.pieces {
+			if p.records > 0 {
+				*p, refunded = piece{Span: p.Span}, true
+				l.restart(l.edge)
+			}
+		}
+	}
+	return refunded
+}

@@ -1,0 +1,140 @@
+package scan
+
+import (
+	"bytes"
+	"compress/zlib"
+	"crypto/sha256"
+	"encoding/base64"
+	"encoding/json"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"kafseek/shared/wire"
+)
+
+const (
+	// cursorPrefix names the format. What follows is JSON, through zlib and base64url.
+	cursorPrefix  = "c1."
+	maxCursorJSON = 4 << 20
+)
+
+// cursor is all that another process needs to go on with a search.
+type cursor struct {
+	Fingerprint string        `json:"search"`
+	Times       timeRange     `json:"times"`
+	Hits        int64         `json:"hits,omitempty"`
+	Undecoded   int64         `json:"undecoded,omitempty"`
+	Topics      []cursorTopic `json:"topics"`
+}
+
+type cursorTopic struct {
+	Name      string     `json:"name"`
+	ID        string     `json:"id,omitempty"`
+	Positions []position `json:"at"`
+}
+
+// fingerprint hashes what decides a search's hits, apart from its times. It
+// takes the query as typed, so that it outlives changes to the query's printing.
+func fingerprint(r *request, in wire.Search) string {
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q %v %q %t %t %t %s %d",
+		r.topics, r.partitions, strings.TrimSpace(in.Query), in.CaseSensitive, in.Fixed, r.uncommitted, r.order, r.late))
+	return base64.RawURLEncoding.EncodeToString(sum[:9])
+}
+
+// cursor encodes the search's positions as delivered.
+func (s *Search) cursor() string {
+	c := cursor{Fingerprint: s.fingerprint, Times: s.times, Hits: s.earlier().Hits + s.hits, Undecoded: s.undecoded()}
+	for i, l := range s.lanes {
+		if i == 0 || l.topic != s.lanes[i-1].topic {
+			c.Topics = append(c.Topics, cursorTopic{Name: l.topic.name, ID: l.topic.idText})
+		}
+		p, _ := l.delivered()
+		last := &c.Topics[len(c.Topics)-1]
+		last.Positions = append(last.Positions, p)
+	}
+	return c.encode()
+}
+
+// earlier is the cursor that the search went on from, or an empty one.
+func (s *Search) earlier() *cursor {
+	if s.resumed == nil {
+		return &cursor{}
+	}
+	return s.resumed
+}
+
+func (c *cursor) encode() string {
+	var packed bytes.Buffer
+	w := zlib.NewWriter(&packed)
+	_ = json.NewEncoder(w).Encode(c) // plain types into memory cannot fail
+	_ = w.Close()
+	return cursorPrefix + base64.RawURLEncoding.EncodeToString(packed.Bytes())
+}
+
+// openCursor decodes a client's cursor and checks it against the request.
+func openCursor(text string, r *request) (*cursor, error) {
+	c, err := decodeCursor(text)
+	switch {
+	case err != nil || !c.sound():
+		return nil, wire.Errorf(wire.BadCursor, "the cursor is damaged or cut short; copy all of it, or search again without it")
+	case c.Fingerprint != r.fingerprint || !c.within(r):
+		return nil, wire.Errorf(wire.BadCursor, "the cursor is from another search; keep the topics, query, order and options as they were")
+	}
+	return c, nil
+}
+
+func decodeCursor(text string) (*cursor, error) {
+	// A terminal or a chat may have wrapped or quoted it.
+	text = strings.Trim(strings.Join(strings.Fields(text), ""), "\"'`")
+	body, ok := strings.CutPrefix(text, cursorPrefix)
+	if !ok {
+		return nil, fmt.Errorf("no %q at its start", cursorPrefix)
+	}
+	packed, err := zlib.NewReader(base64.NewDecoder(base64.RawURLEncoding, strings.NewReader(body)))
+	if err != nil {
+		return nil, err
+	}
+	plain, err := io.ReadAll(io.LimitReader(packed, maxCursorJSON))
+	if err != nil {
+		return nil, err
+	}
+	if n := bytes.Count(plain, []byte("{")); n > (2+maxGaps)*maxLanes {
+		return nil, fmt.Errorf("%d objects in it", n)
+	}
+	c := new(cursor)
+	return c, json.Unmarshal(plain, c)
+}
+
+// sound reports whether the cursor could have been made here.
+func (c *cursor) sound() bool {
+	for i, t := range c.Topics {
+		if len(t.Positions) == 0 || len(t.ID) > 22 || len(t.Name) > maxTopicName || i > 0 && t.Name <= c.Topics[i-1].Name {
+			return false
+		}
+		for k, p := range t.Positions {
+			if !p.sound() || k > 0 && p.Partition <= t.Positions[k-1].Partition {
+				return false
+			}
+		}
+	}
+	const lastTime = 1 << 60
+	return len(c.Topics) > 0 && c.Hits >= 0 && c.Undecoded >= 0 &&
+		c.Times.Since >= -1 && c.Times.Until >= 0 && (c.Times.Until < lastTime || c.Times.Until == never)
+}
+
+// within reports whether the cursor reads only what the request asks for.
+func (c *cursor) within(r *request) bool {
+	for _, t := range c.Topics {
+		if !slices.ContainsFunc(r.topics, func(pattern string) bool { return covers(pattern, t.Name) }) {
+			return false
+		}
+		for _, p := range t.Positions {
+			if !r.uncommitted && p.To > max(p.From, p.Stable) || p.Late != nil && r.order == wire.Oldest && p.Late.At < p.At {
+				return false
+			}
+		}
+	}
+	return true
+}

@@ -1,0 +1,178 @@
+package scan
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"kafseek/proxy/batch"
+	"kafseek/proxy/broker"
+	"kafseek/shared/record"
+	"kafseek/shared/wire"
+)
+
+// Got is the record at an offset, or why there is none. Exactly one is set.
+type Got struct {
+	Record  *record.Hit
+	Missing *wire.Missing
+}
+
+// lookup is one Get under way.
+type lookup struct {
+	wire.Get
+	scanner            *Scanner
+	topic              *topic
+	preview            preview
+	start, stable, end int64
+}
+
+// Get reads the record at exactly one offset, keeping up to previewBytes of its
+// value, or all for 0. An aborted or pending record is returned, and marked so.
+func (s *Scanner) Get(ctx context.Context, ask wire.Get, previewBytes int) (Got, error) {
+	t, err := s.describe(ctx, &ask)
+	if err != nil {
+		return Got{}, err
+	}
+	g := &lookup{Get: ask, scanner: s, topic: newTopic(t.Name, t.ID), preview: preview(previewBytes)}
+	if ask.TopicID != "" && g.topic.idText != "" && ask.TopicID != g.topic.idText {
+		got := g.missing(wire.Recreated, "%s was deleted and made again since this link was made, and the record went with it.", t.Name)
+		got.Missing.Start, got.Missing.End = nil, nil
+		return got, nil
+	}
+	if ask.Partition >= t.Partitions {
+		return Got{}, noSuchPartition(t, ask.Partition)
+	}
+	for failures := 1; ; failures++ {
+		got, err := g.try(ctx)
+		switch {
+		case err == nil:
+			return got, nil
+		case errors.Is(err, errNoData) && failures == maxFailures-2:
+			return g.missing(wire.Unreadable, "The broker returns no data for offset %d; compaction may have removed everything from there on.", g.Offset), nil
+		case failures == maxFailures-2 || !broker.Transient(err) || broker.Pause(ctx, broker.Backoff(failures)) != nil:
+			return Got{}, readError(t.Name, err)
+		}
+		_, _ = s.cluster.Topics(ctx, t.Name) // if this fails too, the old leader is the best guess
+	}
+}
+
+func (s *Scanner) describe(ctx context.Context, ask *wire.Get) (broker.Topic, error) {
+	switch names, err := parseTopics([]string{ask.Topic}); {
+	case err != nil:
+		return broker.Topic{}, err
+	case len(names) > 1 || isGlob(names[0]):
+		return broker.Topic{}, wire.Errorf(wire.BadRequest, "a record is in one topic, but %q names several", strings.Join(names, ","))
+	case ask.Partition < 0 || ask.Offset < 0:
+		return broker.Topic{}, wire.Errorf(wire.BadRequest, "partitions and offsets count from 0")
+	}
+	topics, err := s.Resolve(ctx, []string{ask.Topic})
+	if err != nil {
+		return broker.Topic{}, err
+	}
+	if len(topics) == 0 {
+		return broker.Topic{}, s.noSuchTopic(ctx, ask.Topic)
+	}
+	if ask.Topic = topics[0].Name; topics[0].Err != nil {
+		return broker.Topic{}, readError(ask.Topic, topics[0].Err)
+	}
+	return topics[0], nil
+}
+
+func readError(topic string, err error) error {
+	code := wire.Unavailable
+	if errors.Is(err, broker.ErrDenied) {
+		code = wire.Denied
+	}
+	return wire.Errorf(code, "cannot read %s: %v", topic, err)
+}
+
+var errNoData = errors.New("the broker returned no data")
+
+func (g *lookup) try(ctx context.Context) (Got, error) {
+	s, p := g.scanner, broker.Partition{Topic: g.Topic, ID: g.Partition}
+	var failed error
+	lookUp := func(at int64, isolation broker.Isolation) int64 {
+		if failed != nil {
+			return 0
+		}
+		found := s.cluster.Offsets(ctx, []broker.Partition{p}, at, isolation)[p]
+		failed = found.Err
+		return found.Offset
+	}
+	g.end = lookUp(broker.LogEnd, broker.ReadUncommitted)
+	g.stable = lookUp(broker.LogEnd, broker.ReadCommitted)
+	g.start = lookUp(broker.LogStart, broker.ReadUncommitted)
+	switch {
+	case failed != nil:
+		return Got{}, readError(g.Topic, failed)
+	case g.Offset < g.start:
+		return g.missing(wire.Deleted, "Offset %d was deleted, by retention or by an operator. The log now starts at offset %d.", g.Offset, g.start), nil
+	case g.Offset >= g.end:
+		return g.missing(wire.NotWritten, "Offset %d is not written yet. The next record will get offset %d.", g.Offset, g.end), nil
+	}
+
+	// One byte asks for exactly one batch.
+	j := &job{leader: s.cluster.Leader(p), bytes: 1, windows: []window{{want: broker.Want{Partition: p, TopicID: g.topic.id, Offset: g.Offset, MaxBytes: 1}}}}
+	if g.Offset < g.stable {
+		j.isolation = broker.ReadCommitted
+	}
+	defer s.release(j)
+	s.fetch(ctx, j)
+	switch a := j.answers[0]; {
+	case a.err != nil:
+		return Got{}, a.err
+	case len(a.batches) > 0:
+		return g.find(ctx, &a.batches[0])
+	case a.damage != nil:
+		return g.unreadable(a.damage), nil
+	}
+	return Got{}, errNoData
+}
+
+// find looks in the batch that the broker gave, which may be a later one.
+func (g *lookup) find(ctx context.Context, b *batch.Batch) (Got, error) {
+	var reader *batch.Reader
+	select {
+	case reader = <-g.scanner.readers:
+		defer g.scanner.putReader(reader)
+	case <-ctx.Done():
+		return Got{}, ctx.Err()
+	}
+	records, err := reader.Open(b)
+	if err != nil {
+		return g.unreadable(err), nil
+	}
+	if b.Control && b.First <= g.Offset {
+		return g.missing(wire.Marker, "Offset %d is the marker that ends a transaction, not a record.", g.Offset), nil
+	}
+	for !b.Control && records.Next() {
+		if records.Offset != g.Offset {
+			continue
+		}
+		r := record.Record{
+			Offset: g.Offset, Timestamp: records.Timestamp, Key: record.Part{Data: records.Key}, Value: record.Part{Data: records.Value},
+			Aborted: b.Aborted, Pending: g.Offset >= g.stable,
+		}
+		if r.Headers, err = records.AppendHeaders(nil); err != nil {
+			break
+		}
+		return Got{Record: new(g.preview.hit(g.topic, g.Partition, &r, nil))}, nil
+	}
+	if err := cmp.Or(err, records.Err()); err != nil {
+		return g.unreadable(err), nil
+	}
+	return g.missing(wire.Compacted, "Offset %d was removed by compaction, which keeps only the latest record of each key.", g.Offset), nil
+}
+
+func (g *lookup) unreadable(cause error) Got {
+	return g.missing(wire.Unreadable, "The batch that holds offset %d cannot be read: %v.", g.Offset, cause)
+}
+
+func (g *lookup) missing(reason wire.Absence, format string, args ...any) Got {
+	return Got{Missing: &wire.Missing{
+		Topic: g.Topic, Partition: g.Partition, Offset: g.Offset,
+		Reason: reason, Message: fmt.Sprintf(format, args...), Start: &g.start, End: &g.end,
+	}}
+}

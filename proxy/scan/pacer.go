@@ -1,0 +1,48 @@
+package scan
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"kafseek/proxy/broker"
+)
+
+// pacer spaces fetches out to a rate. A fetch pays for what it asks and settles
+// for what it gets, since a thousand quiet partitions ask much and get little.
+type pacer struct {
+	rate int64 // bytes per second; 0 for no limit
+
+	mu   sync.Mutex
+	free time.Time // when everything paid for so far has had its time
+}
+
+// pay waits until the fetches before this one have had their time. Settle
+// afterwards, also when it fails.
+func (p *pacer) pay(ctx context.Context, bytes int) error {
+	return broker.Pause(ctx, p.settle(bytes))
+}
+
+// settle charges bytes, or refunds them if negative. It returns the wait that
+// stood before the charge.
+func (p *pacer) settle(bytes int) time.Duration {
+	if p.rate == 0 {
+		return 0
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	now := time.Now()
+	wait := max(p.free.Sub(now), 0)
+	p.free = now.Add(wait + time.Duration(float64(bytes)/float64(p.rate)*float64(time.Second)))
+	return wait
+}
+
+// fetchBytes is the size of a full fetch: small enough under a low rate that
+// results still arrive several times a second.
+func (p *pacer) fetchBytes() int {
+	const full = 2 << 20
+	if p.rate == 0 {
+		return full
+	}
+	return int(min(max(p.rate/8, 4<<10), full))
+}

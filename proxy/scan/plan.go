@@ -1,0 +1,205 @@
+package scan
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"sync"
+
+	"kafseek/proxy/broker"
+	"kafseek/shared/wire"
+)
+
+// maxLanes bounds the partitions of one search, and so its cursor and summary.
+const maxLanes = 10_000
+
+// plan makes the lanes and fixes their ranges. It changes the search only if it succeeds.
+func (s *Search) plan(ctx context.Context) error {
+	makeLanes := s.freshLanes
+	if s.resumed != nil {
+		makeLanes = s.resumedLanes
+	}
+	lanes, err := makeLanes(ctx)
+	if err != nil {
+		return err
+	}
+	if len(lanes) > maxLanes {
+		return wire.Errorf(wire.BadRequest, "these topics have %d partitions and one search reads at most %d; name fewer", len(lanes), maxLanes)
+	}
+	s.fixRanges(ctx, slices.DeleteFunc(slices.Clone(lanes), func(l *lane) bool { return l.Planned || l.err != nil }))
+	for _, l := range lanes {
+		l.resume()
+		if ctx.Err() != nil && errors.Is(l.err, ctx.Err()) {
+			return l.err
+		}
+	}
+	s.lanes, s.planned = lanes, true
+	return nil
+}
+
+func (s *Search) freshLanes(ctx context.Context) ([]*lane, error) {
+	topics, err := s.scanner.Resolve(ctx, s.topics)
+	if err != nil {
+		return nil, err
+	}
+	var lanes []*lane
+	widest := topics[0]
+	for _, t := range topics {
+		lanes = append(lanes, s.lanesOf(t)...)
+		if t.Partitions > widest.Partitions {
+			widest = t
+		}
+	}
+	if n := len(s.partitions); n > 0 && widest.Err == nil && s.partitions[n-1] >= widest.Partitions {
+		return nil, noSuchPartition(widest, s.partitions[n-1])
+	}
+	return lanes, nil
+}
+
+func noSuchPartition(t broker.Topic, partition int32) error {
+	return wire.Errorf(wire.BadRequest, "there is no partition %d: %s has partitions 0 to %d", partition, t.Name, t.Partitions-1)
+}
+
+// lanesOf makes a topic's lanes, or one that stands for its error.
+func (s *Search) lanesOf(t broker.Topic) []*lane {
+	shared := newTopic(t.Name, t.ID)
+	if t.Err != nil {
+		return []*lane{s.newLane(shared, position{Partition: wire.WholeTopic}, t.Err)}
+	}
+	var lanes []*lane
+	for partition := range t.Partitions {
+		if len(s.partitions) == 0 || slices.Contains(s.partitions, partition) {
+			lanes = append(lanes, s.newLane(shared, position{Partition: partition}, nil))
+		}
+	}
+	return lanes
+}
+
+func (s *Search) newLane(t *topic, p position, err error) *lane {
+	return &lane{position: p, topic: t, newest: s.order == wire.Newest, err: err}
+}
+
+// resumedLanes rebuilds the lanes of a cursor, for the topics as they are now.
+func (s *Search) resumedLanes(ctx context.Context) ([]*lane, error) {
+	names := make([]string, len(s.resumed.Topics))
+	for i, saved := range s.resumed.Topics {
+		names[i] = saved.Name
+	}
+	topics, err := s.scanner.cluster.Topics(ctx, names...)
+	if err != nil {
+		return nil, err
+	}
+	var lanes []*lane
+	for _, saved := range s.resumed.Topics {
+		now := broker.Topic{Name: saved.Name, Err: broker.ErrUnknownTopic}
+		if i, ok := slices.BinarySearchFunc(topics, saved.Name, func(t broker.Topic, name string) int { return cmp.Compare(t.Name, name) }); ok {
+			now = topics[i]
+		}
+		if saved.Positions[0].Partition == wire.WholeTopic {
+			lanes = append(lanes, s.lanesOf(now)...)
+			continue
+		}
+		shared := newTopic(saved.Name, now.ID)
+		recreated := now.Err == nil && saved.ID != "" && shared.idText != "" && saved.ID != shared.idText
+		shared.idText = cmp.Or(saved.ID, shared.idText)
+		for _, p := range saved.Positions {
+			switch {
+			case p.Planned && p.unread(s.order == wire.Newest).Len() == 0:
+				lanes = append(lanes, s.newLane(shared, p, nil))
+			case recreated:
+				lanes = append(lanes, s.lostLane(shared, p))
+			default:
+				lanes = append(lanes, s.newLane(shared, p, now.Err))
+			}
+		}
+	}
+	return lanes, nil
+}
+
+// lostLane is a lane of a topic that was made again: the same offsets now hold
+// other records, so what was left is a gap.
+func (s *Search) lostLane(t *topic, p position) *lane {
+	const reason = "the topic was deleted and made again"
+	if !p.Planned {
+		return s.newLane(t, p, errors.New(reason))
+	}
+	l := s.newLane(t, p, nil)
+	l.addGap(wire.Gap{Span: l.unread(l.newest), Reason: reason})
+	if l.Late, l.At = nil, l.To; l.newest {
+		l.At = l.From
+	}
+	return l
+}
+
+// fixRanges looks up each lane's offsets. The ends come first: on a busy log, a
+// stable offset taken before them would look like an open transaction, and a
+// seek that found nothing would skip what was written since.
+func (s *Search) fixRanges(ctx context.Context, lanes []*lane) {
+	lookUp := func(lanes []*lane, at int64, isolation broker.Isolation) map[broker.Partition]broker.Offset {
+		return s.scanner.cluster.Offsets(ctx, partitionsOf(lanes), at, isolation)
+	}
+	ends := lookUp(lanes, broker.LogEnd, broker.ReadUncommitted)
+	lanes = slices.DeleteFunc(lanes, func(l *lane) bool {
+		l.err = ends[l.partition()].Err
+		return l.err != nil
+	})
+
+	var starts, stables, firsts, lates map[broker.Partition]broker.Offset
+	var wg sync.WaitGroup
+	wg.Go(func() { starts = lookUp(lanes, broker.LogStart, broker.ReadUncommitted) })
+	wg.Go(func() { stables = lookUp(lanes, broker.LogEnd, broker.ReadCommitted) })
+	if s.times.Since >= 0 {
+		wg.Go(func() { firsts = lookUp(lanes, s.times.Since, broker.ReadUncommitted) })
+	}
+	if s.lateFrom() != never {
+		wg.Go(func() { lates = lookUp(lanes, s.lateFrom(), broker.ReadUncommitted) })
+	}
+	wg.Wait()
+
+	// After records were deleted, a seek can find nothing although a later
+	// segment has a match. The newest time in the log gives that away.
+	newest := lookUp(slices.DeleteFunc(slices.Clone(lanes), func(l *lane) bool {
+		return firsts[l.partition()].Offset >= 0 || starts[l.partition()].Offset <= 0
+	}), broker.MaxTimestamp, broker.ReadUncommitted)
+
+	for _, l := range lanes {
+		p := l.partition()
+		if l.err = cmp.Or(starts[p].Err, stables[p].Err, firsts[p].Err, lates[p].Err); l.err != nil {
+			continue
+		}
+		from, late := max(starts[p].Offset, firsts[p].Offset), int64(-1)
+		if firsts[p].Offset < 0 {
+			if top, asked := newest[p]; !asked || top.Err != nil || top.Timestamp < s.times.Since {
+				from = ends[p].Offset
+			}
+		}
+		if lates != nil {
+			late = lates[p].Offset
+		}
+		s.fixRange(l, from, late, stables[p].Offset, ends[p].Offset)
+	}
+}
+
+// fixRange sets a lane's range. late is the first offset well past the end time, or -1.
+func (s *Search) fixRange(l *lane, from, late, stable, end int64) {
+	l.Planned, l.End = true, max(end, 0)
+	l.From, l.Stable = min(max(from, 0), l.End), min(max(stable, 0), l.End)
+	if l.To = max(l.From, l.Stable); s.uncommitted {
+		l.To = l.End
+	}
+	if l.At = l.From; l.newest {
+		l.At = l.To
+	}
+	if start := max(late, l.From); late >= 0 && l.To-start > lateRun {
+		l.Late = &lateSearch{At: start, Start: start}
+	}
+}
+
+func partitionsOf(lanes []*lane) []broker.Partition {
+	partitions := make([]broker.Partition, len(lanes))
+	for i, l := range lanes {
+		partitions[i] = l.partition()
+	}
+	return partitions
+}

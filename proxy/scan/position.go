@@ -1,0 +1,93 @@
+package scan
+
+import (
+	"slices"
+
+	"kafseek/shared/wire"
+)
+
+// lateRun is how many records in a row must be well past the end time before a
+// range ends. Fewer could be one producer with a wrong clock.
+const lateRun = 1000
+
+// maxGaps bounds the gaps that a partition lists, and so the cursor.
+const maxGaps = 8
+
+// position is all that a cursor keeps of one partition.
+type position struct {
+	Partition int32 `json:"p"`
+	Planned   bool  `json:"ok,omitempty"` // the offsets below are fixed
+
+	// From and To are the range. While Late is set, To is only its furthest possible end.
+	From int64 `json:"f,omitempty"`
+	To   int64 `json:"t,omitempty"`
+	// At parts what is read from what is not: newest-first has From..At left,
+	// and oldest-first At..To.
+	At int64 `json:"a,omitempty"`
+	// Stable and End are the last stable offset and the log's end when the
+	// range was fixed.
+	Stable int64 `json:"s,omitempty"`
+	End    int64 `json:"e,omitempty"`
+	// Edge is the rank of the records next to At, as far as it is known.
+	Edge *int64      `json:"r,omitempty"`
+	Late *lateSearch `json:"l,omitempty"`
+	Gaps []wire.Gap  `json:"g,omitempty"`
+}
+
+// lateSearch is the state of looking for a range's end: reading forwards until
+// lateRun records in a row are well past the end time. Oldest-first does that
+// on its way. Newest-first must do it before it can start.
+type lateSearch struct {
+	At    int64 `json:"a"`           // the next offset to look at
+	Start int64 `json:"s"`           // where the present run began
+	Run   int64 `json:"n,omitempty"` // its length
+}
+
+// addGap notes offsets that cannot be read. Past maxGaps, one gap stands for
+// several and for what lies between them.
+func (p *position) addGap(gap wire.Gap) {
+	if n := len(p.Gaps); n > 0 {
+		last := &p.Gaps[n-1]
+		touches := last.Reason == gap.Reason && (last.To == gap.From || last.From == gap.To)
+		if touches || n >= maxGaps {
+			last.From, last.To = min(last.From, gap.From), max(last.To, gap.To)
+			if !touches {
+				last.Reason = "several batches among these offsets could not be read"
+			}
+			return
+		}
+	}
+	p.Gaps = append(p.Gaps, gap)
+}
+
+// forgetGaps drops what lies in unread, where reading will meet it again.
+func (p *position) forgetGaps(unread wire.Span) {
+	kept := slices.Clone(p.Gaps)
+	for i := range kept {
+		if gap := &kept[i]; gap.From < unread.From {
+			gap.To = min(gap.To, unread.From)
+		} else {
+			gap.From = max(gap.From, unread.To)
+		}
+	}
+	p.Gaps = slices.DeleteFunc(kept, func(gap wire.Gap) bool { return gap.Len() <= 0 })
+}
+
+// sound reports whether a position from a client could have been made here.
+func (p *position) sound() bool {
+	if !p.Planned {
+		return p.Partition >= wire.WholeTopic && p.Late == nil && p.Gaps == nil && p.Edge == nil
+	}
+	const furthest = 1 << 62 // keeps arithmetic on offsets from overflowing
+	ordered := func(offsets ...int64) bool { return slices.IsSorted(offsets) }
+	for _, gap := range p.Gaps {
+		if !ordered(p.From, gap.From, gap.To, p.To) || len(gap.Reason) > 300 {
+			return false
+		}
+	}
+	if late := p.Late; late != nil && (!ordered(p.From, late.Start, late.At, p.To) || !ordered(0, late.Run, lateRun-1)) {
+		return false
+	}
+	return p.Partition >= 0 && len(p.Gaps) <= maxGaps &&
+		ordered(0, p.From, p.At, p.To, p.End, furthest) && ordered(0, p.Stable, p.End)
+}

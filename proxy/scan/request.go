@@ -1,0 +1,172 @@
+package scan
+
+import (
+	"cmp"
+	"errors"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"kafseek/shared/amount"
+	"kafseek/shared/query"
+	"kafseek/shared/record"
+	"kafseek/shared/when"
+	"kafseek/shared/wire"
+)
+
+// defaultLate is how long after the end time a record may be stamped without
+// counting towards the end of the range.
+const defaultLate = 2 * time.Minute
+
+// never stands for "no end" among times in milliseconds.
+const never int64 = math.MaxInt64
+
+// timeRange holds the records stamped from Since up to, but not including, Until.
+type timeRange struct {
+	Since int64 `json:"since"` // record.NoTime: from the beginning
+	Until int64 `json:"until"` // or never
+}
+
+// holds is asked of every record, since time is not monotonic in a log. One
+// without a timestamp is only in a range that has no bounds.
+func (r timeRange) holds(timestamp int64) bool {
+	if timestamp < 0 {
+		return r.Since < 0 && r.Until == never
+	}
+	return timestamp >= r.Since && timestamp < r.Until
+}
+
+// request is a wire.Search that was checked and parsed.
+type request struct {
+	topics      []string
+	partitions  []int32
+	query       *query.Query
+	sieve       *query.Sieve // or nil
+	order       wire.Order
+	uncommitted bool
+	times       timeRange
+	late        int64 // the allowance in milliseconds, or never
+	caps        wire.Caps
+	lowered     []wire.Stop
+	fingerprint string // of what a cursor must be used with
+}
+
+// lateFrom is the time from which a record counts as well past the range.
+func (r *request) lateFrom() int64 {
+	if r.times.Until == never || r.late == never {
+		return never
+	}
+	return r.times.Until + r.late
+}
+
+// rank orders times so that the lowest is delivered first.
+func (r *request) rank(timestamp int64) int64 {
+	switch {
+	case timestamp < 0:
+		return unranked
+	case r.order == wire.Newest:
+		return -timestamp
+	}
+	return timestamp
+}
+
+// unranked is the rank of an unknown time. It comes before every other.
+const unranked int64 = math.MinInt64
+
+func parseRequest(in wire.Search, ceilings wire.Caps, now time.Time) (r request, err error) {
+	if r.topics, err = parseTopics(in.Topics); err != nil {
+		return r, err
+	}
+	r.partitions = slices.Compact(slices.Sorted(slices.Values(in.Partitions)))
+	if len(r.partitions) > 0 && r.partitions[0] < 0 {
+		return r, wire.Errorf(wire.BadRequest, "there is no partition %d: partitions count from 0", r.partitions[0])
+	}
+	r.order = cmp.Or(wire.Order(strings.ToLower(strings.TrimSpace(string(in.Order)))), wire.Newest)
+	if r.order != wire.Newest && r.order != wire.Oldest {
+		return r, wire.Errorf(wire.BadRequest, "the order must be newest or oldest, not %.40q", in.Order)
+	}
+	if r.query, err = parseQuery(in); err != nil {
+		return r, err
+	}
+	r.sieve = r.query.Sieve()
+	r.uncommitted = in.Uncommitted || r.query.WantsAborted()
+	if r.times, err = parseTimes(in, now); err != nil {
+		return r, err
+	}
+	if r.late, err = parseLate(in.Late); err != nil {
+		return r, err
+	}
+	r.caps, r.lowered, err = applyCeilings(in.Caps, ceilings)
+	return r, err
+}
+
+func parseQuery(in wire.Search) (*query.Query, error) {
+	q, err := query.Compile(in.Query, query.Options{CaseSensitive: in.CaseSensitive, Fixed: in.Fixed})
+	if syntax, ok := errors.AsType[*query.SyntaxError](err); ok {
+		return nil, &wire.Error{Code: wire.BadQuery, Message: syntax.Msg, Span: &wire.QuerySpan{From: syntax.Pos, To: syntax.End}}
+	}
+	return q, err
+}
+
+func parseTimes(in wire.Search, now time.Time) (timeRange, error) {
+	since := strings.TrimSpace(in.Since)
+	from, to, err := when.Range(cmp.Or(since, wire.DefaultSince), in.Until, now, now.Location())
+	switch {
+	case err != nil && since == "":
+		return timeRange{}, wire.Errorf(wire.BadRequest, "%v (with no start given, a search starts %s ago)", err, wire.DefaultSince)
+	case err != nil:
+		return timeRange{}, wire.Errorf(wire.BadRequest, "%v", err)
+	}
+	times := timeRange{Since: record.NoTime, Until: never}
+	if !from.IsZero() {
+		times.Since = max(from.UnixMilli(), 0)
+	}
+	if !to.IsZero() {
+		times.Until = max(to.UnixMilli(), 0)
+	}
+	return times, nil
+}
+
+func parseLate(text string) (int64, error) {
+	switch text = strings.TrimSpace(text); {
+	case text == "":
+		return defaultLate.Milliseconds(), nil
+	case strings.EqualFold(text, "all"):
+		return never, nil
+	}
+	late, err := amount.ParseDuration(text)
+	if err != nil {
+		return 0, wire.Errorf(wire.BadRequest, `the allowance for late records must be a duration or "all": %v`, err)
+	}
+	return late.Milliseconds(), nil
+}
+
+// applyCeilings fills in the defaults and lowers what is too high. A default
+// above its ceiling is lowered without remark, since nobody asked for it.
+func applyCeilings(asked, ceilings wire.Caps) (caps wire.Caps, lowered []wire.Stop, err error) {
+	defaults := wire.DefaultCaps()
+	apply := func(name wire.Stop, asked, usual, ceiling int64) int64 {
+		if asked < 0 {
+			err = wire.Errorf(wire.BadRequest, "the %s cannot be negative", name)
+		}
+		if ceiling > 0 && asked > ceiling {
+			lowered = append(lowered, name)
+		}
+		const roomToAdd = math.MaxInt64 / int64(2*time.Millisecond)
+		return min(cmp.Or(asked, usual), cmp.Or(ceiling, roomToAdd), roomToAdd)
+	}
+	caps = wire.Caps{
+		Limit:     apply(wire.StopLimit, asked.Limit, defaults.Limit, ceilings.Limit),
+		ScanCap:   apply(wire.StopScanCap, asked.ScanCap, defaults.ScanCap, ceilings.ScanCap),
+		ByteCap:   apply(wire.StopByteCap, asked.ByteCap, defaults.ByteCap, ceilings.ByteCap),
+		TimeoutMs: apply(wire.StopTimeout, asked.TimeoutMs, defaults.TimeoutMs, ceilings.TimeoutMs),
+	}
+	return caps, lowered, err
+}
+
+// Defaults are the caps of a search that names none.
+func (s *Scanner) Defaults() wire.Caps {
+	caps, _, _ := applyCeilings(wire.Caps{}, s.limits.Ceilings)
+	return caps
+}

@@ -1,0 +1,130 @@
+package scan
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"kafseek/proxy/broker"
+)
+
+// window is one lane's share of a fetch.
+type window struct {
+	lane  *lane
+	piece *piece // unclaimed until the answer is in
+	want  broker.Want
+}
+
+// next is the piece to fetch, if the lane should fetch now.
+func (l *lane) next(fullWindow int) *piece {
+	if l.fetching {
+		return nil
+	}
+	for i, p := range l.pieces {
+		switch {
+		case p.claimed:
+		case i > 0 && l.Late != nil && p.From >= l.Late.At:
+			return nil // how far to read depends on the records before
+		case i > 0 && l.window < fullWindow/4:
+			return nil // a young search may be over once those are matched
+		default:
+			return p
+		}
+	}
+	return nil
+}
+
+// behind is the rank from which the lane would fetch next, and whether it has
+// anything to fetch. A lane that holds hits is ahead of the merge and waits.
+func (l *lane) behind() (rank int64, wants bool) {
+	if !l.active() || len(l.hits) > 0 {
+		return 0, false
+	}
+	first := slices.IndexFunc(l.pieces, func(p *piece) bool { return !p.claimed })
+	if first < 0 {
+		return 0, false
+	}
+	if slices.ContainsFunc(l.pieces[first:], func(p *piece) bool { return p.claimed }) {
+		return l.edge, true // a hole holds up what lies beyond it
+	}
+	return l.ahead, true
+}
+
+// due lists the lanes that may fetch now, the furthest behind first. None may
+// start beyond where another's next fetch is likely to end, which spends the
+// budget along one time frontier.
+func (r *run) due() []*lane {
+	type ranked struct {
+		*lane
+		rank int64
+	}
+	var waiting []ranked
+	horizon := int64(math.MaxInt64)
+	for _, l := range r.lanes {
+		rank, wants := l.behind()
+		if !wants {
+			continue
+		}
+		if end := rank + l.stride; end >= rank {
+			horizon = min(horizon, end)
+		}
+		if l.next(r.fullFetch) != nil {
+			waiting = append(waiting, ranked{l, rank})
+		}
+	}
+	waiting = slices.DeleteFunc(waiting, func(w ranked) bool { return w.rank > horizon })
+	slices.SortStableFunc(waiting, func(a, b ranked) int { return cmp.Compare(a.rank, b.rank) })
+	lanes := make([]*lane, len(waiting))
+	for i, w := range waiting {
+		lanes[i] = w.lane
+	}
+	return lanes
+}
+
+// schedule starts as many fetches as the budget and the cores allow.
+func (r *run) schedule() {
+	if r.jobs >= r.maxJobs {
+		return
+	}
+	due, budget := r.due(), r.budget()
+	for len(due) > 0 && r.jobs < r.maxJobs {
+		j := r.pack(due, &budget)
+		if j == nil {
+			return
+		}
+		r.launch(j)
+		due = slices.DeleteFunc(due, func(l *lane) bool { return l.fetching })
+	}
+}
+
+// pack makes one fetch for the first lane and for others that can share it.
+func (r *run) pack(due []*lane, b *budget) *job {
+	var j *job
+	for _, l := range due {
+		p, leader := l.next(r.fullFetch), r.scanner.cluster.Leader(l.partition())
+		isolation := broker.ReadCommitted // only this answer lists aborted transactions
+		if p.From >= l.Stable {
+			isolation = broker.ReadUncommitted
+		}
+		// Only the first of a fetch is sure to get a batch, and a lane that
+		// waits to try again should not keep healthy ones waiting.
+		if j != nil && (leader != j.leader || isolation != j.isolation || l.starved || l.failures != j.failures) {
+			continue
+		}
+		most, ok := b.bytesFor(l)
+		if !ok || b.records <= b.fetching {
+			break
+		}
+		offset, bytes := l.aim(p.Span, l.backward(), b.share(l, p), min(most, max(r.fullFetch, l.batchBytes)+l.batchBytes))
+		if j == nil {
+			j = &job{leader: leader, isolation: isolation, failures: l.failures}
+		} else if j.bytes+bytes > r.fullFetch {
+			break
+		}
+		j.windows = append(j.windows, window{l, p, broker.Want{Partition: l.partition(), TopicID: l.topic.id, Offset: offset, MaxBytes: bytes}})
+		j.bytes += bytes
+		l.fetching = true
+		b.spend(bytes)
+	}
+	return j
+}

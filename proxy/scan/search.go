@@ -1,0 +1,119 @@
+package scan
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"kafseek/shared/record"
+	"kafseek/shared/wire"
+)
+
+// Search is one search. Between pages it holds only positions: no goroutine,
+// slot or buffer. It is not safe for concurrent use.
+type Search struct {
+	request
+	scanner *Scanner
+	preview preview
+
+	resumed     *cursor // or nil
+	resumedText string
+	planned     bool
+	lanes       []*lane // by topic and partition
+
+	hits         int64
+	fetchedBytes int64
+	spent        time.Duration
+}
+
+// Options say how a request is read and its hits are made.
+type Options struct {
+	// Now is what relative times count from. Times without a zone are in its location.
+	Now time.Time
+	// Preview is the most bytes that a hit keeps of a value. Zero keeps records whole.
+	Preview int
+}
+
+// Page receives the results of one call to Fill. Its functions are called one
+// at a time, and the scan waits for them.
+type Page struct {
+	// Hits is the most that the page takes, or 0 for all of them.
+	Hits int
+	// Take is offered each hit in order. If it returns false the page is full,
+	// and the next page is offered the same record.
+	Take func(*record.Hit) bool
+	// Progress, if set, is called several times a second.
+	Progress func(wire.Progress)
+}
+
+// Prepare checks a request without asking Kafka anything. Its errors are *wire.Error.
+func (s *Scanner) Prepare(in wire.Search, opts Options) (*Search, error) {
+	if in.Cursor != "" {
+		in.Since, in.Until = "beginning", "" // the cursor's range stands
+	}
+	req, err := parseRequest(in, s.limits.Ceilings, opts.Now)
+	if err != nil {
+		return nil, err
+	}
+	search := &Search{request: req, scanner: s, preview: preview(opts.Preview), resumedText: in.Cursor}
+	search.fingerprint = fingerprint(&req, in)
+	if in.Cursor != "" {
+		if search.resumed, err = openCursor(in.Cursor, &search.request); err != nil {
+			return nil, err
+		}
+		search.times = search.resumed.Times
+	}
+	return search, nil
+}
+
+// Fill reads until the page is full or the search ends, which it does when ctx
+// does. If the summary's Stop is wire.StopPage, Fill can be called again. An
+// error means that the search could not start.
+func (s *Search) Fill(ctx context.Context, page Page) (wire.Summary, error) {
+	r := &run{Search: s, page: page, ticker: time.NewTicker(progressEvery)}
+	defer r.ticker.Stop()
+	if slots := s.scanner.slots; slots != nil {
+		var err error
+		if r.await(func() { err = slots.Acquire(ctx, 1) }); err != nil {
+			return s.summary(wire.StopCancelled), nil
+		}
+		defer slots.Release(1)
+	}
+
+	r.started = time.Now()
+	timed, cancel := context.WithTimeoutCause(ctx, s.caps.Timeout()-s.spent, errTimeCap)
+	defer cancel()
+	if !s.planned {
+		var err error
+		if r.await(func() { err = s.plan(timed) }); err != nil {
+			if timed.Err() == nil {
+				return wire.Summary{}, err
+			}
+			s.spent = r.elapsed()
+			return s.summary(interruption(timed)), nil
+		}
+	}
+	stop := r.read(timed)
+	for _, l := range s.lanes {
+		l.rewind()
+	}
+	s.spent = r.elapsed()
+	summary := s.summary(r.ending(stop))
+	s.annotate(ctx, &summary)
+	return summary, nil
+}
+
+// ending is the reason to report, now that the hits held at the stop are delivered.
+func (r *run) ending(stop wire.Stop) wire.Stop {
+	switch {
+	case !slices.ContainsFunc(r.lanes, (*lane).active):
+		return wire.StopEnd
+	case stop == wire.StopCancelled:
+		return stop
+	case r.hits >= r.caps.Limit:
+		return wire.StopLimit
+	case stop == wire.StopScanCap && r.totals().Scanned < r.caps.ScanCap:
+		return wire.StopPage // held hits filled the page, and what lay beyond them is refunded
+	}
+	return stop
+}

@@ -1,0 +1,160 @@
+package scan
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"kafseek/proxy/broker"
+	"kafseek/shared/record"
+	"kafseek/shared/wire"
+)
+
+// read adds up the lanes' tallies as delivered. What was read beyond a held hit
+// will be read again, and is counted then.
+func (s *Search) read() (sum tally) {
+	for _, l := range s.lanes {
+		_, read := l.delivered()
+		sum = sum.plus(read)
+	}
+	return sum
+}
+
+func (s *Search) undecoded() int64 { return s.earlier().Undecoded + s.read().undecoded }
+
+func (s *Search) totals() wire.Totals {
+	read := s.read()
+	return wire.Totals{Hits: s.hits, Scanned: read.scanned, InRange: read.inRange, FetchedBytes: s.fetchedBytes, ElapsedMs: s.spent.Milliseconds()}
+}
+
+// Cancelled is the summary of a search that is given up between pages.
+func (s *Search) Cancelled() wire.Summary { return s.summary(wire.StopCancelled) }
+
+func (s *Search) summary(stop wire.Stop) wire.Summary {
+	summary := wire.Summary{
+		Stop: stop, Totals: s.totals(), Undecoded: s.undecoded(), EarlierHits: s.earlier().Hits,
+		Since: record.At(s.times.Since), Order: s.order, Isolation: wire.Committed, Caps: s.caps, Lowered: s.lowered,
+		Partitions: make([]wire.Coverage, len(s.lanes)),
+	}
+	if s.times.Until != never {
+		summary.Until = record.At(s.times.Until)
+	}
+	if s.uncommitted {
+		summary.Isolation = wire.Uncommitted
+	}
+	if !s.planned {
+		summary.Cursor = s.resumedText
+		return summary
+	}
+	summary.Complete = summary.Undecoded == 0
+	left := false
+	for i, l := range s.lanes {
+		c := s.coverage(l)
+		summary.Partitions[i] = c
+		summary.Complete = summary.Complete && c.Whole()
+		left = left || c.Remaining == nil || *c.Remaining > 0
+	}
+	if left {
+		summary.Cursor = s.cursor()
+	}
+	return summary
+}
+
+// extent is the planned range and how many of its offsets are unread. While the
+// range's end is being looked for, it is put where the present run would fix it.
+func (p *position) extent(newest bool) (planned wire.Span, remaining int64) {
+	planned = wire.Span{From: p.From, To: p.To}
+	if p.Late == nil {
+		return planned, p.unread(newest).Len()
+	}
+	planned.To = min(p.To, p.Late.At+lateRun-p.Late.Run)
+	if newest {
+		return planned, planned.Len() - (p.Late.At - p.Late.Start)
+	}
+	return planned, planned.To - p.At
+}
+
+func (s *Search) coverage(l *lane) wire.Coverage {
+	c := wire.Coverage{Topic: l.topic.name, Partition: l.Partition, Gaps: slices.Clone(l.Gaps)}
+	planned, remaining := l.extent(l.newest)
+	if l.err != nil && (remaining > 0 || !l.Planned) {
+		c.Error = l.err.Error()
+	} else if len(l.Gaps) > 0 {
+		gap := l.Gaps[0]
+		c.Error = fmt.Sprintf("offsets %d to %d were not read: %s", gap.From, gap.To-1, gap.Reason)
+	}
+	if !l.Planned {
+		return c
+	}
+	c.From, c.To, c.Remaining = &planned.From, &planned.To, &remaining
+	if beyond := (wire.Span{From: planned.To, To: l.End}); beyond.Len() > 0 {
+		if s.uncommitted || planned.To < l.Stable {
+			c.Tail = &beyond
+		} else {
+			c.Hidden = &beyond
+		}
+	}
+	return c
+}
+
+// annotate adds what needs another look-up. It is a courtesy, so it gets
+// little time and its failures are silent.
+func (s *Search) annotate(ctx context.Context, summary *wire.Summary) {
+	ctx, cancel := context.WithTimeout(ctx, 400*time.Millisecond)
+	defer cancel()
+	switch {
+	case summary.Stop == wire.StopPage, summary.Stop == wire.StopCancelled:
+	case summary.Complete && summary.InRange == 0 && s.resumed == nil:
+		summary.Oldest, summary.Newest = s.heldTimes(ctx)
+	case summary.Stop != wire.StopEnd && s.order == wire.Newest && summary.Undecoded == 0:
+		summary.ReadSince = s.readSince(ctx, summary.Partitions)
+	}
+}
+
+// heldTimes finds the time of the first record in any lane, and the newest time in any.
+func (s *Search) heldTimes(ctx context.Context) (oldest, newest *record.Instant) {
+	times := func(at int64) (found []int64) {
+		for _, answer := range s.scanner.cluster.Offsets(ctx, partitionsOf(s.lanes), at, broker.ReadUncommitted) {
+			if answer.Err != nil {
+				return nil
+			}
+			if answer.Offset >= 0 && answer.Timestamp >= 0 {
+				found = append(found, answer.Timestamp)
+			}
+		}
+		return found
+	}
+	if found := times(0); len(found) > 0 {
+		oldest = record.At(slices.Min(found))
+		if found := times(broker.MaxTimestamp); len(found) > 0 {
+			newest = record.At(slices.Max(found))
+		}
+	}
+	return oldest, newest
+}
+
+// readSince guesses a time from the lanes' edges, and asks the brokers whether
+// any unread record is that new.
+func (s *Search) readSince(ctx context.Context, coverage []wire.Coverage) *record.Instant {
+	var open []*lane
+	since := int64(0)
+	for i, l := range s.lanes {
+		if coverage[i].Error != "" || coverage[i].Hidden != nil || l.active() && l.edge == unranked {
+			return nil
+		}
+		if l.active() {
+			open, since = append(open, l), max(since, -l.edge+1)
+		}
+	}
+	if since >= s.times.Until {
+		return nil
+	}
+	firsts := s.scanner.cluster.Offsets(ctx, partitionsOf(open), since, broker.ReadUncommitted)
+	for _, l := range open {
+		if first := firsts[l.partition()]; first.Err != nil || first.Offset >= 0 && first.Offset < l.At {
+			return nil
+		}
+	}
+	return record.At(since)
+}

@@ -1,0 +1,44 @@
+package server
+
+import (
+	"context"
+	"time"
+
+	"kafseek/shared/wire"
+)
+
+const (
+	// recordPreview is the most of a value that a get carries unless asked for all.
+	recordPreview = 256 << 10
+	lookUpTime    = 30 * time.Second
+)
+
+func (s *Server) get(ctx context.Context, x *exchange) wire.Reply {
+	if x.Get == nil {
+		return failure(wire.Errorf(wire.BadRequest, `a get request needs a "get" object`))
+	}
+	ctx, cancel := context.WithTimeout(ctx, lookUpTime)
+	defer cancel()
+	preview := recordPreview
+	if x.Get.Whole {
+		preview = 0
+	}
+	switch got, err := s.cfg.Scanner.Get(ctx, *x.Get, preview); {
+	case err != nil:
+		return failure(err)
+	case got.Missing != nil:
+		return wire.Reply{Type: wire.SayMissing, Missing: got.Missing}
+	default:
+		return wire.Reply{Type: wire.SayRecord, Record: got.Record}
+	}
+}
+
+func (s *Server) topicNames(ctx context.Context, _ *exchange) wire.Reply {
+	ctx, cancel := context.WithTimeout(ctx, lookUpTime)
+	defer cancel()
+	names, err := s.cfg.Scanner.TopicNames(ctx)
+	if err != nil {
+		return failure(err)
+	}
+	return wire.Reply{Type: wire.SayTopicNames, TopicNames: names}
+}

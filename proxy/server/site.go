@@ -1,0 +1,40 @@
+package server
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"io/fs"
+	"net/http"
+	"sync"
+
+	"github.com/klauspost/compress/gzhttp"
+)
+
+const contentPolicy = "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; style-src 'self'; img-src 'self' data:; " +
+	"connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+
+// site serves the front end. Browsers keep it and ask each time whether it changed.
+func site(files fs.FS) http.Handler {
+	tag := sync.OnceValue(func() string { return siteTag(files) })
+	serve := gzhttp.GzipHandler(http.FileServerFS(files))
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		h := w.Header()
+		h.Set("Content-Security-Policy", contentPolicy)
+		h.Set("X-Content-Type-Options", "nosniff")
+		h.Set("Referrer-Policy", "no-referrer")
+		h.Set("Cache-Control", "no-cache")
+		h.Set("ETag", tag())
+		serve.ServeHTTP(w, r)
+	})
+}
+
+// siteTag is one tag for all the files, since they change together.
+func siteTag(files fs.FS) string {
+	sum := sha256.New()
+	entries, _ := fs.ReadDir(files, ".") // what cannot be read is not served either
+	for _, entry := range entries {
+		data, _ := fs.ReadFile(files, entry.Name())
+		sum.Write(data)
+	}
+	return fmt.Sprintf(`W/"%x"`, sum.Sum(nil)[:12])
+}

@@ -1,0 +1,107 @@
+package server
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"net/http"
+	"sync"
+	"time"
+
+	"github.com/gorilla/websocket"
+
+	"kafseek/shared/wire"
+)
+
+const (
+	// pingEvery is below the idle limit of any likely proxy in between.
+	pingEvery = 5 * time.Second
+	// silenceLimit is how long a client may neither read nor answer a ping.
+	silenceLimit = time.Minute
+	// partingTime is how long last messages may take at shutdown.
+	partingTime = 2 * time.Second
+)
+
+// socket upgrades a request and serves it until the client or the server leaves.
+func (s *Server) socket(w http.ResponseWriter, r *http.Request) {
+	if !s.guard.allowsOrigin(r) {
+		refuse(w, http.StatusForbidden, "The proxy, reached as %s, does not accept pages from %.200s. If it should, start it with --allow-origin %.200[2]s.",
+			r.Host, r.Header.Get("Origin"))
+		return
+	}
+	select {
+	case s.sockets <- struct{}{}:
+		defer func() { <-s.sockets }()
+	default:
+		refuse(w, http.StatusServiceUnavailable, "The proxy has %d clients, which is its limit. Try again shortly.", maxSockets)
+		return
+	}
+	if !websocket.IsWebSocketUpgrade(r) {
+		refuse(w, http.StatusUpgradeRequired, "This address takes a websocket. A proxy in between must pass on the Upgrade and Connection headers.")
+		return
+	}
+	s.sessions.Add(1)
+	defer s.sessions.Done()
+	upgrader := websocket.Upgrader{CheckOrigin: s.guard.allowsOrigin, HandshakeTimeout: 10 * time.Second}
+	ws, err := upgrader.Upgrade(w, r, nil)
+	if err != nil {
+		return // Upgrade has answered
+	}
+	defer ws.Close()
+	ws.SetReadLimit(wire.MaxRequestBytes)
+	newSession(s, &conn{ws: ws}).serve(r.Context())
+}
+
+// conn is a websocket that several goroutines write to.
+type conn struct {
+	ws      *websocket.Conn
+	writing sync.Mutex
+}
+
+// send returns once the reply is written. A failed write closes the socket,
+// which ends the session and so whatever was sending.
+func (c *conn) send(reply wire.Reply) { c.write(encode(reply)) }
+
+func (c *conn) write(message []byte) { c.writeAfter(message, func() {}) }
+
+// writeAfter calls turn when the message's turn has come, and then writes it.
+func (c *conn) writeAfter(message []byte, turn func()) {
+	c.writing.Lock()
+	defer c.writing.Unlock()
+	turn()
+	_ = c.ws.SetWriteDeadline(time.Now().Add(silenceLimit)) // it only stores the time
+	if c.ws.WriteMessage(websocket.TextMessage, message) != nil {
+		c.ws.Close()
+	}
+}
+
+// receive passes on the client's messages until the socket fails or ctx ends.
+func (c *conn) receive(ctx context.Context, messages chan<- []byte) {
+	wait := func(string) error { return c.ws.SetReadDeadline(time.Now().Add(silenceLimit)) }
+	c.ws.SetPongHandler(wait)
+	for wait("") == nil {
+		_, message, err := c.ws.ReadMessage()
+		if err != nil {
+			return
+		}
+		select {
+		case messages <- message:
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+// control sends a ping or a close, unless the client is not reading.
+func (c *conn) control(kind int, data []byte) {
+	_ = c.ws.WriteControl(kind, data, time.Now().Add(100*time.Millisecond)) // the read deadline deals with a dead client
+}
+
+// encode gives compact JSON, without the escapes that are meant for HTML.
+func encode[T any](value T) []byte {
+	var out bytes.Buffer
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(value) // the wire types always encode
+	return bytes.TrimSuffix(out.Bytes(), []byte("\n"))
+}
