@@ -29,7 +29,9 @@ var respellings = []struct {
 	{regexp.MustCompile(` m=[+-][\d.]+$`), ""},                                           // Go's monotonic reading
 	// A zone's name after its offset, from Java or JavaScript. The bracket that
 	// closes it went when the text was tidied.
-	{regexp.MustCompile(`([+-]\d\d:?\d\d|\dz) ?[(\[][a-z][^()\[\]]*$`), "$1"},
+	{regexp.MustCompile(`(:[\d.,]+ ?(?:gmt)?(?:[+-]\d\d:?\d\d|z)) ?[(\[][a-z][^()\[\]]*$`), "$1"},
+	{regexp.MustCompile(`[()\[\]]`), " "},  // 14:14 (UTC)
+	{regexp.MustCompile(`(\d)z$`), "$1 z"}, // 2026-03-10Z
 }
 
 func readCalendar(text string) (moment, error) {
@@ -45,7 +47,8 @@ func readCalendar(text string) (moment, error) {
 		return nil, err
 	}
 	words := strings.Fields(strings.ReplaceAll(text, ",", " "))
-	if c.zone, words, err = cutZone(words); err != nil {
+	var zoneName string
+	if c.zone, zoneName, words, err = cutZone(words); err != nil {
 		return nil, err
 	}
 	if c.date, err = readDate(words); err != nil {
@@ -53,6 +56,9 @@ func readCalendar(text string) (moment, error) {
 	}
 	if c.date.kind == noDate && !c.hasClock {
 		return nil, errUnknown
+	}
+	if zoneName != "" {
+		return nil, refuseZoneName(zoneName)
 	}
 	return c, nil
 }

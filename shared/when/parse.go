@@ -7,6 +7,7 @@ package when
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 	"time"
 
@@ -87,16 +88,16 @@ func settle(t time.Time, loc *time.Location) time.Time {
 }
 
 func refuse(text string, reason error) error {
-	return fmt.Errorf("cannot read %q as a time: %w", strings.TrimSpace(text), reason)
+	return fmt.Errorf("cannot read %q as a time: %w", strings.Join(strings.Fields(text), " "), reason)
 }
 
 func read(text string) (moment, error) {
-	tidied := tidy(text)
-	switch {
-	case tidied == "":
-		return nil, errors.New("the time is empty; " + examples)
-	case len(tidied) > maxText:
+	if len(text) > maxText {
 		return nil, errors.New("the text is too long for a time; " + examples)
+	}
+	tidied := tidy(text)
+	if tidied == "" {
+		return nil, errors.New("the time is empty; " + examples)
 	}
 	m, err := readTidy(tidied)
 	if err != nil {
@@ -113,6 +114,9 @@ func tidy(text string) string {
 	return strings.ToLower(strings.Trim(text, " \"'`“”‘’[]()<>{},;"))
 }
 
+// lengthPattern matches what was surely meant as a length of time: 3 months.
+var lengthPattern = regexp.MustCompile(`^[\d.,]+ ?[a-z]+$`)
+
 func readTidy(text string) (moment, error) {
 	switch text {
 	case beginning, "the beginning", "earliest":
@@ -127,13 +131,18 @@ func readTidy(text string) (moment, error) {
 		d, err := amount.ParseDuration(length)
 		return fromNow(sign * d), err
 	}
-	if d, err := amount.ParseDuration(text); err == nil {
-		if text[0] == '+' {
-			return nil, fmt.Errorf("it could be ahead or ago; write now%s or %s ago", text, text[1:])
-		}
+	d, notDuration := amount.ParseDuration(text)
+	switch {
+	case notDuration == nil && text[0] == '+':
+		return nil, fmt.Errorf("it could be ahead or ago; write now%s or %s ago", text, text[1:])
+	case notDuration == nil:
 		return fromNow(-d), nil
 	}
-	return readCalendar(text)
+	m, err := readCalendar(text)
+	if errors.Is(err, errUnknown) && lengthPattern.MatchString(text) {
+		return nil, notDuration
+	}
+	return m, err
 }
 
 // cutAgo removes the words that say which way from now a length of time goes.
@@ -149,8 +158,8 @@ func cutAgo(text string) (length string, sign time.Duration, marked bool) {
 	length = strings.TrimSuffix(strings.TrimPrefix(length, "-"), "ago")
 	for _, word := range []string{"last ", "past ", "a ", "an "} {
 		if rest, ok := strings.CutPrefix(length, word); ok {
-			if length = rest; rest[:min(1, len(rest))] > "9" {
-				length = "1 " + rest
+			if length = rest; !strings.ContainsAny(rest, "0123456789") {
+				length = "1 " + rest // an hour ago
 			}
 		}
 	}

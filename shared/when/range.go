@@ -3,6 +3,7 @@ package when
 import (
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 )
 
@@ -16,12 +17,12 @@ const longestNight = 12 * time.Hour
 // An end that is only a time of day follows a start that is one too, so 14:00
 // to 15:00 is one hour, and 23:50 to 00:10 twenty minutes, whenever they are asked.
 func Range(since, until string, now time.Time, loc *time.Location) (from, to time.Time, err error) {
-	if tidy(since) != "" {
+	if strings.TrimSpace(since) != "" {
 		if from, err = Parse(since, now, loc); err != nil {
 			return time.Time{}, time.Time{}, fmt.Errorf("start of the range: %w", err)
 		}
 	}
-	if tidy(until) == "" {
+	if strings.TrimSpace(until) == "" {
 		return from, time.Time{}, nil
 	}
 	if to, err = parseEnd(since, until, from, now, loc); err != nil {

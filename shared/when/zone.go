@@ -15,21 +15,20 @@ var (
 )
 
 // cutZone takes the words that name a zone out of words. The zone is nil if
-// there are none. A name counts for nothing beside an offset, and is refused
-// without one.
-func cutZone(words []string) (zone *time.Location, rest []string, err error) {
-	var name string
+// there are none. A name such as IST counts for nothing beside an offset, and
+// is returned only if it stands alone.
+func cutZone(words []string) (zone *time.Location, name string, rest []string, err error) {
 	var utc bool
 	for _, word := range words {
 		switch m := offsetPattern.FindStringSubmatch(word); {
 		case m != nil:
 			offset, err := readOffset(m[1], m[2], m[3])
 			if err != nil {
-				return nil, nil, err
+				return nil, "", nil, err
 			}
 			// Go prints a zone that has no name as its offset again: +0300 +03.
 			if zone != nil && zone.String() != offset.String() {
-				return nil, nil, errors.New("it has two offsets from UTC")
+				return nil, "", nil, errors.New("it has two offsets from UTC")
 			}
 			zone = offset
 		case word == "z" || word == "utc" || word == "gmt" || word == "ut":
@@ -42,13 +41,11 @@ func cutZone(words []string) (zone *time.Location, rest []string, err error) {
 	}
 	switch {
 	case zone != nil:
-		return zone, rest, nil
-	case name != "":
-		return nil, nil, refuseZoneName(name)
-	case utc:
-		return time.UTC, rest, nil
+		return zone, "", rest, nil
+	case utc && name == "":
+		return time.UTC, "", rest, nil
 	}
-	return nil, rest, nil
+	return nil, name, rest, nil
 }
 
 func readOffset(sign, hours, minutes string) (*time.Location, error) {
