@@ -13,7 +13,7 @@ func Headline(s *wire.Summary, resumed bool, loc *time.Location) string {
 	t := tallyOf(s)
 	switch Judge(s, resumed) {
 	case Found:
-		return found(s)
+		return found(s, resumed)
 	case NoHits:
 		if resumed {
 			return "No matches in " + amount.Plural(s.InRange, "more record") + ", nor in any read before" + butTail(t) + "."
@@ -25,9 +25,11 @@ func Headline(s *wire.Summary, resumed bool, loc *time.Location) string {
 	return partial(s, t)
 }
 
-func found(s *wire.Summary) string {
+func found(s *wire.Summary, resumed bool) string {
 	inAll := amount.Plural(s.Hits+s.EarlierHits, "hit") + " in all."
 	switch {
+	case s.EarlierHits == 0 && resumed:
+		return inAll
 	case s.EarlierHits == 0:
 		return amount.Plural(s.Hits, "hit") + " in " + amount.Plural(s.InRange, "record") + "."
 	case s.Hits == 0:

@@ -1,6 +1,10 @@
 package report
 
-import "kafseek/shared/wire"
+import (
+	"strings"
+
+	"kafseek/shared/wire"
+)
 
 // tally adds up the coverage of a search's partitions.
 type tally struct {
@@ -51,7 +55,7 @@ func (t *tally) add(p wire.Coverage) {
 // failed reports whether p has an error that says more than its gaps do.
 func failed(p wire.Coverage) bool {
 	for _, gap := range p.Gaps {
-		if gap.Reason == p.Error {
+		if gap.Reason != "" && strings.HasSuffix(p.Error, gap.Reason) {
 			return false
 		}
 	}
