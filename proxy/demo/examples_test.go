@@ -1,0 +1,62 @@
+package demo
+
+import (
+	"cmp"
+	"net/url"
+	"path"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"github.com/twmb/franz-go/pkg/kgo"
+
+	"kafseek/shared/query"
+	"kafseek/shared/record"
+)
+
+func asRecord(r *kgo.Record) *record.Record {
+	converted := &record.Record{Key: record.Part{Data: r.Key}, Value: record.Part{Data: r.Value}}
+	for _, h := range r.Headers {
+		converted.Headers = append(converted.Headers, record.Header{Name: []byte(h.Key), Value: record.Part{Data: h.Value}})
+	}
+	return converted
+}
+
+func TestEveryExampleFindsSomeRecordsButNotAll(t *testing.T) {
+	for _, example := range cluster.Examples() {
+		t.Run(example.Title, func(t *testing.T) {
+			link, err := url.ParseQuery(strings.TrimPrefix(example.Link, "#/search?"))
+			require.NoError(t, err)
+			q, err := query.Compile(cmp.Or(link.Get("q"), link.Get("refine")), query.Options{Regex: link.Has("regex")})
+			require.NoError(t, err)
+
+			// Refine sees only the page that is loaded, and a short range keeps this quick.
+			since, globs := cluster.started.Add(-25*time.Minute), strings.Split(link.Get("topics"), ",")
+			if link.Has("refine") {
+				since = cluster.started.Add(-time.Minute)
+			}
+			matched := map[bool]int{}
+			for _, r := range everything(t) {
+				named := func(glob string) bool { ok, _ := path.Match(glob, r.Topic); return ok }
+				if r.Timestamp.After(since) && slices.ContainsFunc(globs, named) {
+					matched[q.Match(asRecord(r))]++
+				}
+			}
+			assert.Positive(t, matched[true])
+			assert.Positive(t, matched[false])
+		})
+	}
+}
+
+func TestTheFirstExampleIsTheLostOrder(t *testing.T) {
+	assert.Equal(t, "#/search?topics=orders.*&q=order-88412&since=6h", cluster.Examples()[0].Link)
+}
+
+func TestExamplesStillReachTheHistoryAfterDays(t *testing.T) {
+	for _, example := range examples(48 * time.Hour) {
+		assert.Contains(t, example.Link, "&since=beginning")
+	}
+}

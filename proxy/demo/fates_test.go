@@ -1,0 +1,71 @@
+package demo
+
+import (
+	"bytes"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"github.com/twmb/franz-go/pkg/kadm"
+	"github.com/twmb/franz-go/pkg/kgo"
+)
+
+// sightings gives the records that mention id, oldest first.
+func sightings(t *testing.T, id string) (found []*kgo.Record) {
+	for _, r := range everything(t) {
+		if bytes.Contains(r.Key, []byte(id)) || bytes.Contains(r.Value, []byte(id)) {
+			found = append(found, r)
+		}
+	}
+	slices.SortFunc(found, func(a, b *kgo.Record) int { return a.Timestamp.Compare(b.Timestamp) })
+	return found
+}
+
+func lagOf(t *testing.T, client *kadm.Client, group string) kadm.DescribedGroupLag {
+	t.Helper()
+	lags, err := client.Lag(t.Context(), group)
+	require.NoError(t, err)
+	require.NoError(t, lags.Error())
+	return lags[group]
+}
+
+func TestEachFateIsWhatTheClusterShows(t *testing.T) {
+	want := map[string]struct {
+		topics  []string
+		group   string // the last to have had the order in its input
+		passed  bool
+		members int
+	}{
+		"delivered":     {[]string{received, validated, paid, packed, shipped}, "shipping", true, 0},
+		"dropped":       {[]string{received, validated}, "payments", true, 1},
+		"blocked":       {[]string{received, validated, paid}, "warehouse", false, 1},
+		"dead-lettered": {[]string{received, validated, deadLetters}, "payments", true, 1},
+		"no-consumer":   {[]string{received, validated, paid, packed}, "shipping", false, 0},
+	}
+	require.Len(t, Fates(), len(want))
+	for _, fate := range Fates() {
+		t.Run(fate.Kind, func(t *testing.T) {
+			want := want[fate.Kind]
+			group := lagOf(t, admin(t), want.group)
+			var topics []string
+			for _, r := range sightings(t, fate.Order) {
+				topics = append(topics, r.Topic)
+				assert.Equal(t, fate.Order, string(r.Key))
+				assert.WithinRange(t, r.Timestamp, cluster.started.Add(-45*time.Minute), cluster.started)
+				if lag, ok := group.Lag.Lookup(r.Topic, r.Partition); ok {
+					assert.Equal(t, want.passed, lag.Commit.At > r.Offset)
+				}
+			}
+			assert.Equal(t, want.topics, topics)
+			assert.Len(t, group.Members, want.members)
+			assert.Equal(t, "consumer", group.ProtocolType)
+		})
+	}
+}
+
+func TestTheLostOrderWentInTwentyMinutesBeforeTheStart(t *testing.T) {
+	assert.Contains(t, Fates(), Fate{"dropped", "order-88412"})
+	assert.WithinDuration(t, cluster.started.Add(-20*time.Minute), sightings(t, "order-88412")[0].Timestamp, time.Second)
+}
