@@ -178,6 +178,9 @@ func (s *Search) fixRanges(ctx context.Context, lanes []*lane) {
 			late = lates[p].Offset
 		}
 		s.fixRange(l, from, late, stables[p].Offset, ends[p].Offset)
+		if l.Trimmed = l.From > 0 && l.From == starts[p].Offset; l.Trimmed && firsts[p].Offset == l.From {
+			l.Kept = firsts[p].Timestamp
+		}
 	}
 }
 

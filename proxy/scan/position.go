@@ -28,6 +28,10 @@ type position struct {
 	// range was fixed.
 	Stable int64 `json:"s,omitempty"`
 	End    int64 `json:"e,omitempty"`
+	// Trimmed says that the range begins where deleted records end. Kept is the
+	// time of the record there, or 0.
+	Trimmed bool  `json:"x,omitempty"`
+	Kept    int64 `json:"k,omitempty"`
 	// Edge is the rank of the records next to At, as far as it is known.
 	Edge *int64      `json:"r,omitempty"`
 	Late *lateSearch `json:"l,omitempty"`

@@ -15,7 +15,7 @@ import (
 type preview int
 
 // hit copies a record. A part that must be cut is cut round q's first match; q may be nil.
-func (size preview) hit(t *topic, partition int32, r *record.Record, q *query.Query) record.Hit {
+func (size preview) hit(t *topic, partition int32, r *record.Record, q Matcher) record.Hit {
 	hit := record.Hit{
 		Topic: t.name, TopicID: t.idText, Partition: partition, Offset: r.Offset, Timestamp: record.At(r.Timestamp),
 		Key:     payload(r.Key, size/4, query.Place{Kind: query.Key}, q),
@@ -44,7 +44,7 @@ func (size preview) hit(t *topic, partition int32, r *record.Record, q *query.Qu
 }
 
 // payload is the field of a key or value, which unlike a header may be framed.
-func payload(p record.Part, size preview, at query.Place, q *query.Query) *record.Field {
+func payload(p record.Part, size preview, at query.Place, q Matcher) *record.Field {
 	f := field(p, size, at, q)
 	if id, ok := record.SchemaID(p.Data); ok {
 		f.Error = fmt.Sprintf("not decoded: it starts like a schema registry's framing, with schema id %d", id)
@@ -52,7 +52,7 @@ func payload(p record.Part, size preview, at query.Place, q *query.Query) *recor
 	return f
 }
 
-func field(p record.Part, size preview, at query.Place, q *query.Query) *record.Field {
+func field(p record.Part, size preview, at query.Place, q Matcher) *record.Field {
 	if p.Null() {
 		return nil
 	}
@@ -66,7 +66,7 @@ func field(p record.Part, size preview, at query.Place, q *query.Query) *record.
 	return record.NewField(p, limit, focus)
 }
 
-func firstMatch(p record.Part, at query.Place, q *query.Query) int {
+func firstMatch(p record.Part, at query.Place, q Matcher) int {
 	if q != nil {
 		if spans := q.Spans(at, p, 1); len(spans) > 0 {
 			return spans[0].From

@@ -41,7 +41,7 @@ func (r timeRange) holds(timestamp int64) bool {
 type request struct {
 	topics      []string
 	partitions  []int32
-	query       *query.Query
+	query       Matcher
 	sieve       *query.Sieve // or nil
 	order       wire.Order
 	uncommitted bool
@@ -86,11 +86,11 @@ func parseRequest(in wire.Search, ceilings wire.Caps, now time.Time) (r request,
 	if r.order != wire.Newest && r.order != wire.Oldest {
 		return r, wire.Errorf(wire.BadRequest, "the order must be newest or oldest, not %.40q", in.Order)
 	}
-	if r.query, err = parseQuery(in); err != nil {
+	q, err := parseQuery(in)
+	if err != nil {
 		return r, err
 	}
-	r.sieve = r.query.Sieve()
-	r.uncommitted = in.Uncommitted || r.query.WantsAborted()
+	r.query, r.uncommitted = q, in.Uncommitted || q.WantsAborted()
 	if r.times, err = parseTimes(in, now); err != nil {
 		return r, err
 	}

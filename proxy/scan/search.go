@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"kafseek/shared/query"
 	"kafseek/shared/record"
 	"kafseek/shared/wire"
 )
@@ -32,6 +33,20 @@ type Options struct {
 	Now time.Time
 	// Preview is the most bytes that a hit keeps of a value. Zero keeps records whole.
 	Preview int
+	// Matcher, if set, stands in for the request's query. MatcherID must then
+	// tell it from other matchers, since it ties a cursor to its search.
+	Matcher   Matcher
+	MatcherID string
+}
+
+// Matcher picks the hits, as *query.Query does. It is used from several
+// goroutines at once.
+type Matcher interface {
+	Match(*record.Record) bool
+	// Sieve is the pre-check, or nil to have every record matched.
+	Sieve() *query.Sieve
+	// Spans says where a part matched, so that a preview is cut round that place.
+	Spans(at query.Place, p record.Part, most int) []query.Span
 }
 
 // Page receives the results of one call to Fill. Its functions are called one
@@ -55,6 +70,10 @@ func (s *Scanner) Prepare(in wire.Search, opts Options) (*Search, error) {
 	if err != nil {
 		return nil, err
 	}
+	if opts.Matcher != nil {
+		req.query, in.Query = opts.Matcher, opts.MatcherID
+	}
+	req.sieve = req.query.Sieve()
 	search := &Search{request: req, scanner: s, preview: preview(opts.Preview), resumedText: in.Cursor}
 	search.fingerprint = fingerprint(&req, in)
 	if in.Cursor != "" {

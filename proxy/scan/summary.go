@@ -88,12 +88,15 @@ func (s *Search) coverage(l *lane) wire.Coverage {
 		return c
 	}
 	c.From, c.To, c.Remaining = &planned.From, &planned.To, &remaining
-	if beyond := (wire.Span{From: planned.To, To: l.End}); beyond.Len() > 0 {
-		if s.uncommitted || planned.To < l.Stable {
-			c.Tail = &beyond
-		} else {
-			c.Hidden = &beyond
-		}
+	if c.Trimmed = l.Trimmed; l.Kept > 0 {
+		c.OldestKept = record.At(l.Kept)
+	}
+	switch beyond := (wire.Span{From: planned.To, To: l.End}); {
+	case beyond.Len() == 0:
+	case !s.uncommitted && planned.To >= l.Stable:
+		c.Hidden = &beyond
+	case l.Late == nil:
+		c.Tail = &beyond
 	}
 	return c
 }

@@ -104,6 +104,11 @@ type Coverage struct {
 	// Tail are offsets after the range, left unread because the records before
 	// them were well past the end time. A very late record could lie there.
 	Tail *Span `json:"tail,omitempty"`
+	// Trimmed says that the time range starts before the oldest kept record and
+	// that earlier ones were deleted, so some may have been in the range.
+	// OldestKept is that record's time, if it is known.
+	Trimmed    bool            `json:"trimmed,omitempty"`
+	OldestKept *record.Instant `json:"oldestKept,omitempty"`
 }
 
 // Whole reports whether all of the partition's range was read.
