@@ -1,39 +1,19 @@
 package cli
 
 import (
-	"errors"
 	"fmt"
-	"strings"
 	"time"
 
-	"kafseek/proxy/broker"
 	"kafseek/shared/amount"
 	"kafseek/shared/wire"
 )
 
-// clusterFlags say which cluster to read.
-type clusterFlags struct {
-	Brokers string `env:"KAFKA_BROKERS" placeholder:"HOST:PORT,..." help:"Kafka brokers to start from."`
-}
-
-// open returns the cluster, which the caller closes, and a label for it.
-func (f *clusterFlags) open() (*broker.Cluster, string, error) {
-	if strings.TrimSpace(f.Brokers) == "" {
-		return nil, "", errors.New("no brokers were given; pass --brokers host:9092 or set KAFKA_BROKERS, or try kafseek demo")
-	}
-	seeds, err := broker.ParseSeeds(f.Brokers)
-	if err != nil {
-		return nil, "", err
-	}
-	return broker.New(broker.Config{Seeds: seeds}), seeds[0], nil
-}
-
 // capFlags bound one search. Their defaults are the scan's.
 type capFlags struct {
-	Limit   count    `placeholder:"100" help:"Stop after this many hits."`
-	ScanCap count    `placeholder:"1000000" help:"Stop after reading this many records."`
-	ByteCap size     `placeholder:"1GiB" help:"Stop after fetching this much."`
-	Timeout duration `placeholder:"30s" help:"Stop after this long."`
+	Limit   count    `group:"Caps" placeholder:"100" help:"Stop after this many hits."`
+	ScanCap count    `group:"Caps" placeholder:"1000000" help:"Stop after reading this many records."`
+	ByteCap size     `group:"Caps" placeholder:"1GiB" help:"Stop after fetching this much."`
+	Timeout duration `group:"Caps" placeholder:"30s" help:"Stop after this long."`
 }
 
 func (f capFlags) caps() wire.Caps { return caps(f.Limit, f.ScanCap, f.ByteCap, f.Timeout) }

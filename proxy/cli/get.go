@@ -7,7 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"kafseek/proxy/scan"
 	"kafseek/shared/amount"
 	"kafseek/shared/record"
 	"kafseek/shared/wire"
@@ -36,14 +35,14 @@ func (c *getCommand) Run(in *invocation) error {
 	if index(int32(c.Partition)) != c.Partition {
 		return fmt.Errorf("there is no partition %d; the order is TOPIC PARTITION OFFSET", c.Partition)
 	}
-	cluster, _, err := c.open()
+	t, err := c.open()
 	if err != nil {
 		return err
 	}
-	defer cluster.Close()
+	defer t.close()
 	ctx, cancel := context.WithTimeout(in.ctx, wire.DefaultCaps().Timeout())
 	defer cancel()
-	got, err := scan.New(cluster, scan.Limits{}).Get(ctx, wire.Get{Topic: c.Topic, Partition: int32(c.Partition), Offset: int64(c.Offset)}, 0)
+	got, err := t.scanner.Get(ctx, wire.Get{Topic: c.Topic, Partition: int32(c.Partition), Offset: int64(c.Offset)}, 0)
 	switch {
 	case err != nil:
 		return err

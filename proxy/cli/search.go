@@ -50,16 +50,16 @@ func (c *searchCommand) request() wire.Search {
 }
 
 func (c *searchCommand) Run(in *invocation) error {
-	cluster, _, err := c.open()
+	t, err := c.open()
 	if err != nil {
 		return err
 	}
-	defer cluster.Close()
+	defer t.close()
 	request, opts := c.request(), scan.Options{Now: in.Now()}
 	if !c.JSON {
 		opts.Preview = linePreview
 	}
-	search, err := scan.New(cluster, scan.Limits{}).Prepare(request, opts)
+	search, err := t.scanner.Prepare(request, opts)
 	if err != nil {
 		return pointAt(request.Query, err)
 	}

@@ -41,12 +41,12 @@ func (c *serveCommand) Run(in *invocation) error {
 		return err
 	}
 	defer listener.Close()
-	cluster, label, err := c.open()
+	t, err := c.open()
 	if err != nil {
 		return err
 	}
-	defer cluster.Close()
-	return c.serve(in, listener, server.Config{Cluster: cluster, Label: label})
+	defer t.close()
+	return c.serve(in, listener, server.Config{Cluster: t.cluster, Label: t.label})
 }
 
 type demoCommand struct {

@@ -17,6 +17,28 @@ const (
 	Binary Format = "binary"
 )
 
+// The formats that a decoder turns into JSON text.
+const (
+	Avro     Format = "avro"
+	Protobuf Format = "protobuf"
+	MsgPack  Format = "msgpack"
+)
+
+// IsJSON reports whether a part of this format is read as JSON text.
+func (f Format) IsJSON() bool { return f == JSON || f == Avro || f == Protobuf || f == MsgPack }
+
+// Schema names what a part was decoded by.
+type Schema struct {
+	ID   int32  `json:"id,omitempty"` // in the registry; 0 for a local schema
+	Name string `json:"name,omitempty"`
+}
+
+// Refusal is one decoder's reason for not reading a part.
+type Refusal struct {
+	Decoder string `json:"decoder"`
+	Reason  string `json:"reason"`
+}
+
 // Judge names the format of stored bytes. A bare number or word is Text, though
 // it would pass as JSON, since nothing in it can be escaped.
 func Judge(data []byte) Format {

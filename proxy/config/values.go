@@ -1,0 +1,43 @@
+package config
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// names is one name, several with commas between them, or a list.
+type names []string
+
+func (n *names) UnmarshalYAML(node *yaml.Node) error {
+	items := []string{node.Value}
+	if node.Kind != yaml.ScalarNode {
+		if err := node.Decode(&items); err != nil {
+			return err
+		}
+	}
+	for name := range strings.SplitSeq(strings.Join(items, ","), ",") {
+		if name = strings.TrimSpace(name); name != "" {
+			*n = append(*n, name)
+		}
+	}
+	return nil
+}
+
+// link is a web address. Other schemes are refused, since it ends up in a page.
+type link string
+
+var webAddress = regexp.MustCompile(`^(?i)https?://\S`)
+
+func (l *link) UnmarshalYAML(node *yaml.Node) error {
+	if *l = link(strings.TrimSpace(node.Value)); !webAddress.MatchString(string(*l)) {
+		return errorAt(node, "an address must start with https:// or http://")
+	}
+	return nil
+}
+
+func errorAt(node *yaml.Node, format string, args ...any) error {
+	return fmt.Errorf("line %d: %s", node.Line, fmt.Sprintf(format, args...))
+}
