@@ -24,7 +24,7 @@ type service struct {
 }
 
 // checkout takes orders and writes them to the first topic.
-var checkout = service{"checkout-1", kgo.Lz4Compression()}
+var checkout = service{"checkout-1", kgo.SnappyCompression()}
 
 // stage is a service that reads one topic as a group. The history and the live
 // consumers share its rules, so an order fares the same in either.
@@ -40,7 +40,7 @@ type stage struct {
 
 var pipeline = []stage{
 	{
-		service: service{"validator-1", kgo.ZstdCompression()},
+		service: service{"validator-1", kgo.NoCompression()},
 		name:    "validate", group: "validator", in: received, out: validated,
 		least: 15 * time.Millisecond, most: 90 * time.Millisecond,
 	},
@@ -50,7 +50,7 @@ var pipeline = []stage{
 		least: 250 * time.Millisecond, most: 900 * time.Millisecond,
 	},
 	{
-		service: service{"warehouse-1", kgo.NoCompression()},
+		service: service{"warehouse-1", kgo.ZstdCompression()},
 		name:    "pack", group: "warehouse", in: paid, out: packed,
 		least: 600 * time.Millisecond, most: 1500 * time.Millisecond,
 	},

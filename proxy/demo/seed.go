@@ -27,7 +27,9 @@ func (c *Cluster) seed(ctx context.Context) error {
 	for _, s := range pipeline {
 		write(s.service, s.out)
 		if s.deadLetter != "" {
-			write(s.service, s.deadLetter)
+			// lz4 gets the smallest topic. Its writer takes 8 MiB from a pool that
+			// the race detector keeps emptying, which slows every test of the demo.
+			write(service{s.clientID, kgo.Lz4Compression()}, s.deadLetter)
 		}
 	}
 	if err := writers.Wait(); err != nil {
@@ -42,8 +44,9 @@ func (c *Cluster) seed(ctx context.Context) error {
 }
 
 func (c *Cluster) write(ctx context.Context, by service, topic string, events []event) error {
-	// The long linger fills every batch, however slow the machine.
-	client, err := c.connect(by, kgo.ProducerLinger(time.Minute))
+	// The long linger fills every batch, however slow the machine, and the
+	// small buffer keeps the heap from growing to hold a whole topic.
+	client, err := c.connect(by, kgo.ProducerLinger(time.Minute), kgo.MaxBufferedRecords(2000))
 	if err != nil {
 		return err
 	}
