@@ -1,0 +1,186 @@
+package decode
+
+import (
+	"encoding/binary"
+	"errors"
+
+	"github.com/tinylib/msgp/msgp"
+
+	"kafseek/shared/record"
+)
+
+var errNotMsgpack = errors.New("it is not well-formed MessagePack")
+
+// msgpackCodec reads MessagePack. A guess asks for more than well-formed bytes,
+// since many short binary keys are that by chance.
+type msgpackCodec struct{ guess bool }
+
+func startsMsgpackContainer(b byte) bool { return 0x80 <= b && b <= 0x9f || 0xdc <= b && b <= 0xdf }
+
+func (msgpackCodec) shape() *shape {
+	return &shape{tokens: integers | fractions | booleans | times | byteStrings, words: []string{"@ext", "@bytes"}}
+}
+
+func (c msgpackCodec) fits(data []byte) bool {
+	if c.guess {
+		return true // a guess that fails leaves the stored bytes, and nothing undecoded
+	}
+	rest, err := msgp.Skip(data)
+	return err == nil && len(rest) == 0
+}
+
+func (c msgpackCodec) write(w *writer, data []byte) error {
+	if c.guess && !startsMsgpackContainer(data[0]) {
+		return errors.New("it does not start as a map or an array")
+	}
+	rest, err := c.value(w, data, 0)
+	switch {
+	case errors.Is(err, msgp.ErrShortBytes):
+		return errShort
+	case err != nil:
+		return err
+	case len(rest) > 0:
+		return errLeftOver(len(rest))
+	case c.guess && (w.lossy || record.Judge(data) != record.Binary || !worthGuessing(data)):
+		return errors.New("it is well formed, but may be so by chance")
+	}
+	w.format = record.MsgPack
+	return nil
+}
+
+// worthGuessing turns down an array of the size of an integer or a UUID, and a
+// lone byte: one random 4-byte key in two thousand is a well-formed array.
+func worthGuessing(data []byte) bool {
+	scalarSized := intCodec{}.fits(data) || uuidCodec{}.fits(data)
+	return len(data) > 1 && (msgp.NextType(data) == msgp.MapType || !scalarSized)
+}
+
+func (c msgpackCodec) value(w *writer, data []byte, depth int) (rest []byte, err error) {
+	if len(data) == 0 {
+		return nil, errShort
+	}
+	switch kind := msgp.NextType(data); kind {
+	case msgp.MapType:
+		return c.object(w, data, depth+1)
+	case msgp.ArrayType:
+		return c.array(w, data, depth+1)
+	case msgp.InvalidType:
+		return nil, errNotMsgpack
+	default:
+		return msgpackScalar(w, kind, data)
+	}
+}
+
+func (c msgpackCodec) array(w *writer, data []byte, depth int) ([]byte, error) {
+	count, data, err := msgp.ReadArrayHeaderBytes(data)
+	w.char('[')
+	for ; err == nil && count > 0; count-- {
+		if err = w.check(depth); err == nil {
+			w.next()
+			data, err = c.value(w, data, depth)
+		}
+	}
+	w.char(']')
+	return data, err
+}
+
+func (c msgpackCodec) object(w *writer, data []byte, depth int) ([]byte, error) {
+	count, data, err := msgp.ReadMapHeaderBytes(data)
+	if err != nil {
+		return nil, err
+	}
+	w.char('{')
+	for range count {
+		if err = w.check(depth); err != nil {
+			return nil, err
+		}
+		w.next()
+		start, kind := len(w.text), msgp.NextType(data)
+		if data, err = c.value(w, data, depth); err != nil {
+			return nil, err
+		}
+		if first := w.text[start]; first == '{' || first == '[' || c.guess && kind != msgp.StrType {
+			return nil, errors.New("a map in it has a key that is not a string")
+		}
+		w.quoteFrom(start)
+		w.char(':')
+		if data, err = c.value(w, data, depth); err != nil {
+			return nil, err
+		}
+	}
+	w.char('}')
+	return data, nil
+}
+
+func msgpackScalar(w *writer, kind msgp.Type, data []byte) ([]byte, error) {
+	switch kind {
+	case msgp.NilType:
+		w.raw("null")
+		return data[1:], nil
+	case msgp.BoolType:
+		b, rest, err := msgp.ReadBoolBytes(data)
+		w.bool(b)
+		return rest, err
+	case msgp.IntType:
+		n, rest, err := msgp.ReadInt64Bytes(data)
+		w.int(n)
+		return rest, err
+	case msgp.UintType:
+		n, rest, err := msgp.ReadUint64Bytes(data)
+		w.uint(n)
+		return rest, err
+	case msgp.Float32Type:
+		f, rest, err := msgp.ReadFloat32Bytes(data)
+		w.float(float64(f), 32)
+		return rest, err
+	case msgp.Float64Type:
+		f, rest, err := msgp.ReadFloat64Bytes(data)
+		w.float(f, 64)
+		return rest, err
+	case msgp.StrType:
+		s, rest, err := msgp.ReadStringZC(data)
+		w.string(s)
+		return rest, err
+	case msgp.BinType:
+		b, rest, err := msgp.ReadBytesZC(data)
+		w.bytes(b)
+		return rest, err
+	}
+	return msgpackExtension(w, data)
+}
+
+// msgpackExtension cuts the extension up itself, since msgp gives some type
+// numbers meanings of its own.
+func msgpackExtension(w *writer, data []byte) ([]byte, error) {
+	rest, err := msgp.Skip(data)
+	if err != nil {
+		return nil, err
+	}
+	const ext8, ext32, timestamp = 0xc7, 0xc9, -1
+	head := 1
+	if data[0] <= ext32 {
+		head += 1 << (data[0] - ext8)
+	}
+	kind, body := int8(data[head]), data[head+1:len(data)-len(rest)]
+	if kind != timestamp || !msgpackTime(w, body) {
+		w.raw(`{"@ext":`)
+		w.int(int64(kind))
+		w.raw(`,"@bytes":`)
+		w.bytes(body)
+		w.char('}')
+	}
+	return rest, nil
+}
+
+func msgpackTime(w *writer, body []byte) (written bool) {
+	switch len(body) {
+	case 4:
+		return w.instant(int64(binary.BigEndian.Uint32(body)), 0)
+	case 8:
+		both := binary.BigEndian.Uint64(body)
+		return w.instant(int64(both&(1<<34-1)), int64(both>>34))
+	case 12:
+		return w.instant(int64(binary.BigEndian.Uint64(body[4:])), int64(binary.BigEndian.Uint32(body)))
+	}
+	return false
+}

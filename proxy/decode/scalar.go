@@ -1,0 +1,51 @@
+package decode
+
+import (
+	"fmt"
+
+	"kafseek/shared/record"
+)
+
+const uuidBytes = 16
+
+// intCodec reads a big-endian integer, as Kafka's own serializers write them.
+type intCodec struct{ unsigned bool }
+
+func (intCodec) shape() *shape { return &shape{tokens: integers} }
+
+func (intCodec) fits(data []byte) bool {
+	n := len(data)
+	return n == 1 || n == 2 || n == 4 || n == 8
+}
+
+func (c intCodec) write(w *writer, data []byte) error {
+	if !c.fits(data) {
+		return fmt.Errorf("it has %d bytes, and an integer has 1, 2, 4 or 8", len(data))
+	}
+	var n uint64
+	for _, b := range data {
+		n = n<<8 | uint64(b)
+	}
+	if w.format = record.Text; c.unsigned {
+		w.uint(n)
+	} else {
+		spare := 64 - 8*len(data)
+		w.int(int64(n<<spare) >> spare)
+	}
+	return nil
+}
+
+// uuidCodec reads a UUID that is stored as its 16 bytes.
+type uuidCodec struct{}
+
+func (uuidCodec) shape() *shape         { return &shape{tokens: uuids} }
+func (uuidCodec) fits(data []byte) bool { return len(data) == uuidBytes }
+
+func (c uuidCodec) write(w *writer, data []byte) error {
+	if !c.fits(data) {
+		return fmt.Errorf("it has %d bytes, and a UUID has %d", len(data), uuidBytes)
+	}
+	w.format = record.Text
+	w.uuid(data)
+	return nil
+}

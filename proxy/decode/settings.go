@@ -1,0 +1,33 @@
+package decode
+
+// Settings say where schemas come from, and how topics are read.
+type Settings struct {
+	Registry RegistrySettings `yaml:"schemaRegistry"`
+	Protos   ProtoSettings    `yaml:"protobuf"`
+	Formats  []TopicFormat    `yaml:"formats"` // the first that matches a topic wins
+}
+
+// RegistrySettings say how to reach a Confluent-compatible schema registry.
+type RegistrySettings struct {
+	URL      string `yaml:"url"` // may hold user:password; empty for no registry
+	Username string `yaml:"username"`
+	Password string `yaml:"password"`
+	Token    string `yaml:"token"` // sent as a bearer token
+	CAFile   string `yaml:"caFile"`
+	CertFile string `yaml:"certFile"`
+	KeyFile  string `yaml:"keyFile"`
+}
+
+// ProtoSettings name local Protobuf schemas.
+type ProtoSettings struct {
+	Files          []string `yaml:"files"` // .proto sources: paths, globs or directories
+	ImportPaths    []string `yaml:"importPaths"`
+	DescriptorSets []string `yaml:"descriptorSets"`
+}
+
+// TopicFormat fixes the formats of some topics. An empty one is judged record by record.
+type TopicFormat struct {
+	Topics string `yaml:"topics"` // names or globs, separated by commas
+	Key    string `yaml:"key"`
+	Value  string `yaml:"value"`
+}

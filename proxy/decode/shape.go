@@ -1,0 +1,111 @@
+package decode
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// shape describes the text that a codec makes up, which is all of its output
+// but the strings that it copies from the stored bytes.
+type shape struct {
+	asIs   bool // it makes up nothing, and writes no escapes
+	opaque bool // it can make up anything
+	tokens tokens
+	words  []string // field names, symbols and defaults
+}
+
+// tokens is a set of the kinds of value that are spelt out from binary.
+type tokens uint8
+
+const (
+	integers tokens = 1 << iota
+	fractions
+	booleans
+	times
+	durations
+	uuids
+	byteStrings
+)
+
+// What any stretch of a token looks like, in folded text.
+var (
+	inInteger  = regexp.MustCompile(`^-?\d*$`)
+	inFraction = regexp.MustCompile(`^(-?\d*\.?\d*(E[+-]?\d*)?|\+\d*)$`)
+	inDuration = regexp.MustCompile(`^-?\d*\.?\d*S?$`)
+	inHex      = regexp.MustCompile(`^[\dA-F]{0,2}( ([\dA-F]{2} )*[\dA-F]{0,2})?$`)
+)
+
+// Tokens of a fixed pattern, with 0 for any digit.
+const (
+	timePatterns = "0000-00-00T00:00:00.000Z\"00.000000Z\"0000-00-00T00:00:00.000000Z\"0000-00-00T00:00:00.000000000Z"
+	uuidPattern  = "00000000-0000-0000-0000-000000000000"
+)
+
+// copiesOnly reports whether the codec's text can hold one of the literals,
+// which are folded, only inside a string that it copied.
+//
+// A literal without a quote cannot straddle a string's edge. So it lies within
+// a quoted token, or within a run of punctuation and bare tokens. Without a
+// backslash it can meet an escape only by starting inside one; see escapeTails.
+func (s *shape) copiesOnly(literals []string) bool {
+	if s.asIs || s.opaque {
+		return s.asIs
+	}
+	var words strings.Builder
+	for _, word := range slices.Concat(s.words, []string{"NaN", "-Infinity"}) {
+		words.WriteString(fold(word + quoted(word)))
+	}
+	return !slices.ContainsFunc(literals, func(l string) bool {
+		return strings.ContainsAny(l, `"\`) || insideEscape(l) || strings.Contains(words.String(), l) ||
+			s.inQuotedToken(l) || s.inBareRun(l)
+	})
+}
+
+func (s *shape) has(t tokens) bool { return s.tokens&t != 0 }
+
+func (s *shape) inQuotedToken(l string) bool {
+	return strings.Contains(l, "\ufffd") ||
+		s.has(times) && strings.Contains(timePatterns, zeroed(l, "0123456789")) ||
+		s.has(uuids) && strings.Contains(uuidPattern, zeroed(l, "0123456789ABCDEF")) ||
+		s.has(durations) && inDuration.MatchString(l) ||
+		s.has(byteStrings) && (strings.Contains(l, "|") || inHex.MatchString(l))
+}
+
+func (s *shape) inBareRun(l string) bool {
+	for piece := range strings.FieldsFuncSeq(l, func(r rune) bool { return strings.ContainsRune("{}[]:,", r) }) {
+		possible := strings.Contains("NULL", piece) ||
+			s.has(booleans) && (strings.Contains("TRUE", piece) || strings.Contains("FALSE", piece)) ||
+			s.has(integers) && inInteger.MatchString(piece) ||
+			s.has(fractions) && inFraction.MatchString(piece)
+		if !possible {
+			return false
+		}
+	}
+	return true
+}
+
+func insideEscape(l string) bool {
+	return slices.ContainsFunc(escapes[:' '], func(escape string) bool { return strings.Contains(fold(escape), l) })
+}
+
+func zeroed(text, digits string) string {
+	return strings.Map(func(r rune) rune {
+		if strings.ContainsRune(digits, r) {
+			return '0'
+		}
+		return r
+	}, text)
+}
+
+// fold gives each character the least of its forms, so ASCII comes out in capitals.
+func fold(text string) string {
+	return strings.Map(func(r rune) rune {
+		least := r
+		for form := unicode.SimpleFold(r); form != r; form = unicode.SimpleFold(form) {
+			least = min(least, form)
+		}
+		return least
+	}, text)
+}

@@ -1,0 +1,203 @@
+package decode
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"strconv"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"kafseek/shared/record"
+)
+
+// Bounds on one decoded part. A few stored bytes can claim any number of nulls
+// or of empty messages, so the text is also bounded by the stored size.
+const (
+	maxDepth     = 100
+	maxText      = 64 << 20
+	freeText     = 1 << 20
+	textPerByte  = 200
+	maxKeptBytes = 1 << 20 // of a Scratch, between parts
+)
+
+var (
+	errTooDeep  = fmt.Errorf("it nests more than %d levels deep", maxDepth)
+	errTooLarge = errors.New("its decoded text would be too large")
+	errShort    = errors.New("it ends too soon")
+)
+
+func errLeftOver(n int) error { return fmt.Errorf("it leaves %d of its bytes unread", n) }
+
+// writer gathers what a codec makes of one part. Whatever it can spell, other
+// than stored text, must be allowed for in shape.go.
+type writer struct {
+	text   []byte
+	limit  int
+	format record.Format
+	schema *record.Schema
+	asIs   bool  // the stored bytes stand, in format
+	lossy  bool  // a string was not UTF-8
+	hidden error // why some of the part could not be looked into
+
+	fields []protoValue // a stack, with a stretch for each open message
+}
+
+func (w *writer) reset(stored int) {
+	if cap(w.text) > maxKeptBytes {
+		w.text, w.fields = nil, nil
+	}
+	*w = writer{text: w.text[:0], fields: w.fields[:0], limit: min(freeText+textPerByte*stored, maxText)}
+}
+
+// check is asked before each value that can hold others.
+func (w *writer) check(depth int) error {
+	switch {
+	case depth > maxDepth:
+		return errTooDeep
+	case len(w.text) > w.limit:
+		return errTooLarge
+	}
+	return nil
+}
+
+func (w *writer) raw(text string) { w.text = append(w.text, text...) }
+func (w *writer) char(c byte)     { w.text = append(w.text, c) }
+func (w *writer) int(n int64)     { w.text = strconv.AppendInt(w.text, n, 10) }
+func (w *writer) uint(n uint64)   { w.text = strconv.AppendUint(w.text, n, 10) }
+func (w *writer) bool(b bool)     { w.text = strconv.AppendBool(w.text, b) }
+
+// next begins a member or element of the open object or array.
+func (w *writer) next() {
+	if last := w.text[len(w.text)-1]; last != '{' && last != '[' {
+		w.char(',')
+	}
+}
+
+// quoteFrom makes a member's name of the number or word written from start on.
+func (w *writer) quoteFrom(start int) {
+	if w.text[start] != '"' {
+		w.raw(`""`)
+		copy(w.text[start+1:], w.text[start:len(w.text)-2])
+		w.text[start] = '"'
+	}
+}
+
+func (w *writer) float(f float64, bits int) {
+	switch size := math.Abs(f); {
+	case math.IsNaN(f):
+		w.raw(`"NaN"`)
+	case math.IsInf(f, 1):
+		w.raw(`"Infinity"`)
+	case math.IsInf(f, -1):
+		w.raw(`"-Infinity"`)
+	case size != 0 && (size < 1e-6 || size >= 1e21):
+		w.text = strconv.AppendFloat(w.text, f, 'e', -1, bits)
+	default:
+		w.text = strconv.AppendFloat(w.text, f, 'f', -1, bits)
+	}
+}
+
+// escapes holds the spelling of each byte that JSON does not allow in a string.
+var escapes = func() (table [utf8.RuneSelf]string) {
+	for c := range ' ' {
+		table[c] = fmt.Sprintf(`\u%04x`, c)
+	}
+	table['"'], table['\\'], table['\n'], table['\r'], table['\t'] = `\"`, `\\`, `\n`, `\r`, `\t`
+	return table
+}()
+
+func (w *writer) string(s []byte) {
+	w.char('"')
+	w.escaped(s)
+	w.char('"')
+}
+
+func (w *writer) escaped(s []byte) {
+	from := 0
+	for i := 0; i < len(s); {
+		var spelling string
+		if c := s[i]; c < utf8.RuneSelf {
+			spelling = escapes[c]
+		} else if _, width := utf8.DecodeRune(s[i:]); width > 1 {
+			i += width
+			continue
+		} else {
+			spelling, w.lossy = "\ufffd", true
+		}
+		if spelling != "" {
+			w.text = append(append(w.text, s[from:i]...), spelling...)
+			from = i + 1
+		}
+		i++
+	}
+	w.text = append(w.text, s[from:]...)
+}
+
+// quoted spells a name from a schema as a JSON string.
+func quoted(name string) string {
+	var w writer
+	w.string([]byte(name))
+	return string(w.text)
+}
+
+// bytes writes a byte string as text if it is text. Otherwise it writes hex and
+// then the runs of text within, `0a 04 41 2d 31 37 |A-17|`, so that an id in a
+// nested encoding can still be found.
+func (w *writer) bytes(data []byte) {
+	if record.Judge(data) != record.Binary {
+		w.string(data)
+		return
+	}
+	const shortestRun = 4
+	w.char('"')
+	w.text = record.AppendHex(w.text, data)
+	opening := " |"
+	for from, i := 0, 0; i <= len(data); {
+		r, width := utf8.DecodeRune(data[i:])
+		if r == utf8.RuneError || !unicode.IsPrint(r) {
+			if width = max(width, 1); i-from >= shortestRun {
+				w.raw(opening)
+				w.escaped(data[from:i])
+				w.char('|')
+				opening = ""
+			}
+			from = i + width
+		}
+		i += width
+	}
+	w.char('"')
+}
+
+func (w *writer) uuid(id []byte) {
+	w.text = fmt.Appendf(w.text, "%x-%x-%x-%x-%x", id[:4], id[4:6], id[6:8], id[8:10], id[10:])
+}
+
+// The seconds since the epoch that have a four-digit year.
+const (
+	firstSecond = -62135596800
+	lastSecond  = 253402300799
+)
+
+// time writes a moment in UTC, unless its year cannot be written.
+func (w *writer) time(seconds, nanos int64, layout string) (written bool) {
+	if seconds < firstSecond || seconds > lastSecond || nanos < 0 || nanos >= 1e9 {
+		return false
+	}
+	w.char('"')
+	w.text = time.Unix(seconds, nanos).UTC().AppendFormat(w.text, layout)
+	w.char('"')
+	return true
+}
+
+// instant is time with 3, 6 or 9 decimals, as many as the moment needs.
+func (w *writer) instant(seconds, nanos int64) (written bool) {
+	switch {
+	case nanos%1e6 == 0:
+		return w.time(seconds, nanos, "2006-01-02T15:04:05.000Z")
+	case nanos%1e3 == 0:
+		return w.time(seconds, nanos, "2006-01-02T15:04:05.000000Z")
+	}
+	return w.time(seconds, nanos, "2006-01-02T15:04:05.000000000Z")
+}
