@@ -93,7 +93,7 @@ func (p *parser) parseComparison() (*node, error) {
 // takeOperator reads an operator. Any but the colon may have a space on both sides.
 func (p *parser) takeOperator() operator {
 	at := p.pastSpace(p.pos)
-	for _, op := range [...]operator{unequal, atMost, atLeast, less, greater, equal, contains} {
+	for _, op := range [...]operator{unequal, atMost, atLeast, less, greater, "==", equal, contains} {
 		end := at + len(op)
 		switch {
 		case !strings.HasPrefix(p.text[at:], string(op)):
@@ -105,8 +105,8 @@ func (p *parser) takeOperator() operator {
 		default:
 			return ""
 		}
-		if op == equal && strings.HasPrefix(p.rest(), "=") && !p.endsWord(p.pos+1) {
-			p.pos++ // == is a habit from other languages
+		if op == "==" {
+			return equal
 		}
 		return op
 	}

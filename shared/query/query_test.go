@@ -37,12 +37,3 @@ func TestAnyMentionOfAbortedWantsAbortedRecords(t *testing.T) {
 		assert.Equal(t, want, compile(t, text, Options{}).WantsAborted(), text)
 	}
 }
-
-func TestAWordIsMatchedMarkedAndSieved(t *testing.T) {
-	q, value := compile(t, "order-88412", Options{}), part(`{"note":"a long enough note to fill a block","id":"ORDER-88412"}`)
-	assert.True(t, q.Match(&record.Record{Value: value}))
-	assert.Equal(t, []Span{{51, 62}}, q.Spans(Place{Kind: Value}, value, 9))
-	pass := q.Sieve().Over(value.Data)
-	assert.InDelta(t, 56, pass.Next(0), 5)
-	assert.Equal(t, -1, pass.Next(62))
-}

@@ -83,6 +83,9 @@ func (s *Sieve) watchEscapes(r rune) {
 	unit := utf16.AppendRune(nil, r)[0]
 	lower, upper := fmt.Sprintf("%04x", unit), fmt.Sprintf("%04X", unit)
 	s.finder.filter.add(unitEscapeBucket, window{{'u'}, {lower[0], upper[0]}, {lower[1], upper[1]}, {lower[2], upper[2]}})
+	if r == utf8.RuneError { // which half a surrogate pair spells too
+		s.finder.filter.add(unitEscapeBucket, window{{'u'}, {'d', 'D'}, everyByte, everyByte})
+	}
 }
 
 // Pass is one goroutine's walk through one batch.
