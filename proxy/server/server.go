@@ -29,6 +29,9 @@ type Config struct {
 	Label    string // names the cluster to people
 	Examples []wire.Example
 
+	Pipelines map[string][]wire.Stage // that a trace can name
+	LogURL    string                  // the template of a link to a consumer's logs
+
 	BasePath     string   // such as /tools/kafka
 	AllowOrigins []string // pages on other origins that may open a socket
 	AllowHosts   []string // names that the proxy may be reached by, besides those origins'

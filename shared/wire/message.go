@@ -21,6 +21,11 @@ const (
 	AskCancel     Ask = "cancel"      // end a request; a search still answers with its summary
 	AskGet        Ask = "get"         // send one record
 	AskTopicNames Ask = "topic-names" // list the topics that can be searched
+
+	AskGroups      Ask = "groups"       // list the groups, and keep the list current until cancelled
+	AskGroup       Ask = "group"        // watch one group until cancelled
+	AskTopicGroups Ask = "topic-groups" // send the groups on one topic
+	AskTrace       Ask = "trace"        // say where a message stopped
 )
 
 // Request is one message from a client. The client chooses ID, above zero, and
@@ -30,6 +35,10 @@ type Request struct {
 	ID     int64   `json:"id"`
 	Search *Search `json:"search,omitempty"`
 	Get    *Get    `json:"get,omitempty"`
+
+	Group       *WatchGroup `json:"group,omitempty"`
+	TopicGroups *GroupsOn   `json:"topicGroups,omitempty"`
+	Trace       *Trace      `json:"trace,omitempty"`
 }
 
 // Say is the type of a message from the proxy.
@@ -46,6 +55,14 @@ const (
 	SayMissing    Say = "missing"
 	SayTopicNames Say = "topic-names"
 	SayError      Say = "error" // the request has ended
+
+	SayGroups      Say = "groups" // a change to the list of groups
+	SayGroup       Say = "group"
+	SayTopicGroups Say = "topic-groups"
+	SayEnded       Say = "ended"   // a watch has ended, on a cancel or at shutdown; it fills no field
+	SayTracing     Say = "tracing" // Trace or Tally holds the answer so far; progress may come before and after
+	SayTrace       Say = "trace"   // the trace has ended, a cancelled one too
+	SayTally       Say = "tally"   // the trace of separate ids has ended
 )
 
 // Reply is one message from the proxy.
@@ -60,18 +77,25 @@ type Reply struct {
 	Missing    *Missing     `json:"missing,omitempty"`
 	TopicNames []TopicName  `json:"topicNames,omitempty"`
 	Error      *Error       `json:"error,omitempty"`
+
+	Groups      *GroupList   `json:"groups,omitempty"`
+	Group       *Group       `json:"group,omitempty"`
+	TopicGroups *TopicGroups `json:"topicGroups,omitempty"`
+	Trace       *Traced      `json:"trace,omitempty"`
+	Tally       *Tally       `json:"tally,omitempty"`
 }
 
 // Hello tells a client what it is connected to.
 type Hello struct {
-	Protocol int       `json:"protocol"`
-	Version  string    `json:"version"`
-	Cluster  string    `json:"cluster"` // a label for people
-	Since    string    `json:"since"`   // where a search starts unless told
-	Defaults Caps      `json:"defaults"`
-	Ceilings Caps      `json:"ceilings"`
-	PageHits int       `json:"pageHits"`
-	Examples []Example `json:"examples,omitempty"`
+	Protocol  int        `json:"protocol"`
+	Version   string     `json:"version"`
+	Cluster   string     `json:"cluster"` // a label for people
+	Since     string     `json:"since"`   // where a search starts unless told
+	Defaults  Caps       `json:"defaults"`
+	Ceilings  Caps       `json:"ceilings"`
+	PageHits  int        `json:"pageHits"`
+	Examples  []Example  `json:"examples,omitempty"`
+	Pipelines []Pipeline `json:"pipelines,omitempty"` // by name
 }
 
 // Example is something to click on the first page.
@@ -79,6 +103,8 @@ type Example struct {
 	Title  string `json:"title"`
 	Detail string `json:"detail"`
 	Link   string `json:"link"` // a route, starting with "#/"
+	// Verdict is set on a trace, to what it will say. A search has none.
+	Verdict VerdictKind `json:"verdict,omitempty"`
 }
 
 // TopicName is one entry of the topic picker.

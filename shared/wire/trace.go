@@ -1,0 +1,190 @@
+package wire
+
+import "kafseek/shared/record"
+
+// Trace asks where a message stopped. It needs IDs, and Topics or Pipeline.
+type Trace struct {
+	// IDs are names of one message, such as its order id and its trace id: a
+	// record that holds any of them as a whole token is a sighting.
+	IDs []string `json:"ids"`
+	// Separate makes each id a message of its own. The answer is then a Tally.
+	Separate bool     `json:"separate,omitempty"`
+	Topics   []string `json:"topics,omitempty"` // names or globs
+	Pipeline string   `json:"pipeline,omitempty"`
+	// Since and Until are as in a Search. They say where to look for the message;
+	// a stage's outputs are read beyond them before anything is called dropped.
+	Since string `json:"since,omitempty"`
+	Until string `json:"until,omitempty"`
+	// Caps bound all the reading of one trace together.
+	Caps
+	// WatchMs is how long commits are sampled where the verdict needs a trend.
+	// Null stands for DefaultWatch.
+	WatchMs *int64 `json:"watchMs,omitempty"`
+	// UTCOffset, in seconds east, is the zone in which sentences give times.
+	UTCOffset int `json:"utcOffset,omitempty"`
+	// Cursor goes on from an earlier answer with fresh caps. The new answer is
+	// whole: it has the earlier sightings too. Ids and topics must be as they were.
+	Cursor string `json:"cursor,omitempty"`
+}
+
+// Pipeline is a declared pipeline.
+type Pipeline struct {
+	Name   string  `json:"name"`
+	Stages []Stage `json:"stages"`
+}
+
+// VerdictKind is what became of a message at the furthest stage that it reached.
+type VerdictKind string
+
+// The verdicts. docs/groups.md has their rules.
+const (
+	Delivered    VerdictKind = "delivered"
+	DeadLettered VerdictKind = "dead-lettered"
+	Dropped      VerdictKind = "dropped"
+	NoConsumer   VerdictKind = "no-consumer"
+	Blocked      VerdictKind = "blocked"
+	InFlight     VerdictKind = "in-flight"
+	NeverArrived VerdictKind = "never-arrived"
+	LastSeen     VerdictKind = "last-seen"
+	Unknown      VerdictKind = "unknown"
+)
+
+// Verdict says where a message stopped.
+type Verdict struct {
+	Kind  VerdictKind `json:"kind"`
+	Text  string      `json:"text"`  // a few plain sentences
+	Topic string      `json:"topic"` // of Record, or ""
+	Group string      `json:"group"` // whose turn it was, or ""
+	Stage string      `json:"stage,omitempty"`
+	// Record is the sighting that the verdict is about.
+	Record *Place `json:"record,omitempty"`
+	// Stuck is the record that a blocked group's commit stands at.
+	Stuck *Place `json:"stuck,omitempty"`
+	// Provisional says that the trace is still watching or reading, and that a
+	// later answer may differ.
+	Provisional bool `json:"provisional,omitempty"`
+}
+
+// Reading says how much a trace has read.
+type Reading struct {
+	// Complete says that everything that the trace had to read was read and decoded.
+	Complete bool `json:"complete"`
+	Stop     Stop `json:"stop"`
+	Totals
+	Since *record.Instant `json:"since"` // null: from the beginning
+	Until *record.Instant `json:"until"` // null: to the end of the log
+	// Cursor is there when reading on could tell more.
+	Cursor string `json:"cursor,omitempty"`
+	// Notes are sentences on what was not seen, and on what not to conclude.
+	Notes []string `json:"notes"`
+	// WatchedMs of at most WatchMs were spent sampling commits.
+	WatchedMs int64 `json:"watchedMs"`
+	WatchMs   int64 `json:"watchMs"`
+}
+
+// Traced answers a Trace. Each one replaces the one before.
+type Traced struct {
+	IDs      []string `json:"ids"`
+	Pipeline string   `json:"pipeline,omitempty"`
+	Verdict  Verdict  `json:"verdict"`
+	Reading
+	Stages []TracedStage `json:"stages,omitempty"`
+	// Topics has every topic that was searched: in the pipeline's order, or
+	// without one, by first sighting and then by name.
+	Topics     []TracedTopic `json:"topics"`
+	Hops       []Hop         `json:"hops"`
+	Duplicates []Duplicate   `json:"duplicates"`
+	Related    []RelatedID   `json:"related"`
+	Next       *NextStep     `json:"next,omitempty"`
+}
+
+// StageState is how a message fared at one stage.
+type StageState string
+
+// The states of a stage.
+const (
+	StagePassed     StageState = "passed"
+	StageWaiting    StageState = "waiting" // in flight
+	StageBreak      StageState = "break"   // it stopped here
+	StageUnknown    StageState = "unknown" // it got this far, and the rest is not known
+	StageNotReached StageState = "not-reached"
+	StageUnseen     StageState = "unseen" // it was seen further on, but not on both sides of this stage
+)
+
+// TracedStage is a stage with what happened there.
+type TracedStage struct {
+	Stage
+	State       StageState `json:"state"`
+	GroupStatus Status     `json:"groupStatus"`
+	GroupReason string     `json:"groupReason"`
+}
+
+// TracedTopic is one lane of a trace.
+type TracedTopic struct {
+	Topic    string     `json:"topic"`
+	Complete bool       `json:"complete"`
+	Error    string     `json:"error,omitempty"` // why it is not complete
+	Hits     []Sighting `json:"hits"`            // oldest first
+}
+
+// Sighting is a record that holds one of the ids. Long parts are cut.
+type Sighting struct {
+	record.Hit
+	// Bare says that the key, value and headers were left out, rather than null.
+	Bare   bool            `json:"bare,omitempty"`
+	IDs    []string        `json:"ids"` // those that it holds
+	Groups []GroupPosition `json:"groups"`
+	// Repeat says that an earlier sighting in the topic has the same key and value.
+	Repeat bool `json:"repeat,omitempty"`
+}
+
+// Hop is the step from the first sighting in one topic to the first in the next.
+type Hop struct {
+	From    Place  `json:"from"`
+	To      Place  `json:"to"`
+	Stage   string `json:"stage,omitempty"` // without a pipeline, hops only follow time
+	DelayMs *int64 `json:"delayMs"`         // null when a timestamp is missing
+	Doubt   string `json:"doubt,omitempty"` // why the delay cannot be trusted
+	Longest bool   `json:"longest,omitempty"`
+}
+
+// Duplicate is a topic that holds the message more than once.
+type Duplicate struct {
+	Topic string `json:"topic"`
+	Count int    `json:"count"`
+	// Repeats is how many of them have the key and value of an earlier one.
+	Repeats int `json:"repeats"`
+}
+
+// RelatedID is another id found in a sighting, which can be added to Trace.IDs.
+type RelatedID struct {
+	ID     string `json:"id"`
+	Source string `json:"source"` // "key", "header trace-id" or ".payment.id"
+	Topic  string `json:"topic"`  // where it was first seen
+}
+
+// NextStep says whose logs to open, and for which minutes.
+type NextStep struct {
+	Text   string          `json:"text"`
+	Group  string          `json:"group,omitempty"`
+	Owner  *Client         `json:"owner,omitempty"` // of the partition now, which may not be who had it then
+	From   *record.Instant `json:"from,omitempty"`
+	To     *record.Instant `json:"to,omitempty"`
+	LogURL string          `json:"logUrl,omitempty"` // from the template in the config
+	Causes []Cause         `json:"causes,omitempty"`
+}
+
+// Tally answers a Trace of separate ids.
+type Tally struct {
+	Pipeline string              `json:"pipeline,omitempty"`
+	Counts   map[VerdictKind]int `json:"tally"`
+	Reading
+	Traces []TalliedID `json:"traces"` // in the order asked
+}
+
+// TalliedID is the verdict on one of many ids.
+type TalliedID struct {
+	ID        string  `json:"id"`
+	Verdict   Verdict `json:"verdict"`
+	Sightings int     `json:"sightings"`
+}
