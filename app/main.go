@@ -1,4 +1,29 @@
-// Command app is Kafseek's browser program. It is built for js/wasm.
+//go:build js
+
 package main
 
-func main() {}
+import (
+	"kafseek/app/client"
+	"kafseek/app/dom"
+	"kafseek/app/record"
+	"kafseek/app/search"
+	"kafseek/app/shell"
+)
+
+// sections are the program's pages. A new page joins here.
+var sections = []shell.Section{
+	{Routes: []string{search.Route}, Label: "Search", New: search.NewPage},
+	{Routes: []string{record.Route}, New: record.NewPage},
+}
+
+func main() {
+	tab, err := dom.NewTab()
+	if err != nil {
+		dom.Fail(err)
+	}
+	address, err := client.Address(tab.URL(""), tab.Config())
+	if err != nil {
+		dom.Fail(err)
+	}
+	tab.Run(shell.New(tab, client.New(tab, address), sections...))
+}

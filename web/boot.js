@@ -33,7 +33,7 @@ async function run() {
   const typed = new Response(program.body, { headers: { "Content-Type": "application/wasm" } });
   const { instance } = await WebAssembly.instantiateStreaming(typed, go.importObject);
   await go.run(instance);
-  throw new Error("the program stopped; the browser's console has the details");
+  throw new Error(globalThis.kafseekFailure ?? "the program stopped; the browser's console has the details");
 }
 
 /** @param {Error} error */

@@ -1,0 +1,218 @@
+// Package client talks to the proxy over one websocket, which it opens again
+// whenever it is needed.
+package client
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"kafseek/shared/wire"
+)
+
+// Network is the browser's side of the connection. No method calls back before it returns.
+type Network interface {
+	// Dial opens a websocket. closed is called once, also if it never opened,
+	// and neither function is called after Socket.Close.
+	Dial(url string, message func([]byte), closed func()) (Socket, error)
+	// Post sends an empty POST. The status is 0 when nothing answered.
+	Post(url string, done func(status int, body string))
+	After(d time.Duration, f func()) (stop func())
+}
+
+// Socket is an open websocket.
+type Socket interface {
+	Send(text []byte)
+	Close()
+}
+
+// State is how the connection stands.
+type State int
+
+// The states of a Client.
+const (
+	Offline State = iota
+	Connecting
+	Online
+	Outdated // the proxy speaks another protocol, so the page must be loaded again
+)
+
+// Disconnected is the code of the error that ends each open request when the
+// socket is cut or cannot be opened. The proxy never sends it.
+const Disconnected wire.Code = "disconnected"
+
+const (
+	helloWait     = 10 * time.Second
+	reconnectWait = time.Second
+)
+
+// Client sends requests and hands each reply to whoever asked.
+type Client struct {
+	network Network
+	address string
+
+	state   State
+	problem string
+	hello   *wire.Hello
+	socket  Socket
+	stop    func() // the timer that waits for hello, or to reconnect
+
+	lastID  int64
+	open    map[int64]func(wire.Reply)
+	waiting []wire.Request // asked before hello
+}
+
+// New makes a client for the websocket at address. It is Offline until asked for something.
+func New(network Network, address string) *Client {
+	return &Client{network: network, address: address, stop: func() {}, open: map[int64]func(wire.Reply){}}
+}
+
+// State is how the connection stands.
+func (c *Client) State() State { return c.state }
+
+// Problem says why the last attempt to connect failed, if it did.
+func (c *Client) Problem() string { return c.problem }
+
+// Hello is the proxy's latest greeting, or the usual defaults before the first.
+func (c *Client) Hello() wire.Hello {
+	if c.hello == nil {
+		return wire.Hello{Since: wire.DefaultSince, Defaults: wire.DefaultCaps()}
+	}
+	return *c.hello
+}
+
+// Ask sends a request under a new id, connecting first if need be. handle gets
+// every reply up to the one that ends the request, and none before Ask returns.
+func (c *Client) Ask(request wire.Request, handle func(wire.Reply)) (id int64) {
+	c.lastID++
+	request.ID = c.lastID
+	c.open[request.ID] = handle
+	c.send(request)
+	c.Connect()
+	return request.ID
+}
+
+// More asks for the next page of a paused search.
+func (c *Client) More(id int64) { c.send(wire.Request{Type: wire.AskMore, ID: id}) }
+
+// Cancel ends a request. A search still answers with its summary.
+func (c *Client) Cancel(id int64) {
+	if c.open[id] != nil {
+		c.send(wire.Request{Type: wire.AskCancel, ID: id})
+	}
+}
+
+// Drop ends a request whose replies are no longer wanted.
+func (c *Client) Drop(id int64) {
+	if c.state == Online {
+		c.Cancel(id)
+	}
+	c.waiting = slices.DeleteFunc(c.waiting, func(r wire.Request) bool { return r.ID == id })
+	delete(c.open, id)
+}
+
+func (c *Client) send(request wire.Request) {
+	if c.state != Online {
+		c.waiting = append(c.waiting, request)
+		return
+	}
+	text, _ := json.Marshal(request) // a Request holds nothing that JSON cannot
+	c.socket.Send(text)
+}
+
+// Connect opens the socket, unless it is open or opening.
+func (c *Client) Connect() {
+	if c.state == Connecting || c.state == Online {
+		return
+	}
+	c.stop()
+	c.state = Connecting
+	socket, err := c.network.Dial(c.address, c.receive, c.closed)
+	if err != nil {
+		problem := fmt.Sprintf("The browser would not open %s: %v", c.address, err)
+		c.stop = c.network.After(0, func() { c.fail(Offline, problem) })
+		return
+	}
+	c.socket = socket
+	c.stop = c.network.After(helloWait, c.closed)
+}
+
+func (c *Client) receive(text []byte) {
+	var reply wire.Reply
+	err := json.Unmarshal(text, &reply)
+	switch {
+	case err != nil:
+		c.fail(Offline, fmt.Sprintf("%s sent something that is not Kafseek's protocol: %v", c.address, err))
+	case reply.Type == wire.SayHello && reply.Hello != nil:
+		c.greet(reply.Hello)
+	case c.open[reply.ID] != nil:
+		handle := c.open[reply.ID]
+		if ends(reply.Type) {
+			delete(c.open, reply.ID)
+		}
+		handle(reply)
+	}
+}
+
+// ends is false for a type that a newer proxy has added, which is ignored.
+func ends(say wire.Say) bool {
+	switch say {
+	case wire.SaySummary, wire.SayRecord, wire.SayMissing, wire.SayTopicNames, wire.SayError:
+		return true
+	}
+	return false
+}
+
+func (c *Client) greet(hello *wire.Hello) {
+	if hello.Protocol != wire.Protocol {
+		c.fail(Outdated, fmt.Sprintf("This page speaks protocol %d and the proxy speaks %d. Reload to get the page that goes with it.",
+			wire.Protocol, hello.Protocol))
+		return
+	}
+	c.stop()
+	c.state, c.problem, c.hello = Online, "", hello
+	for _, request := range c.waiting {
+		c.send(request)
+	}
+	c.waiting = nil
+}
+
+func (c *Client) closed() {
+	if c.state == Online {
+		c.hangUp()
+		c.state = Offline
+		// One try only: a gateway's idle timeout heals by itself, and a proxy that is down is not hammered.
+		c.stop = c.network.After(reconnectWait, c.Connect)
+		c.endRequests("The connection to the proxy was cut.")
+		return
+	}
+	c.hangUp()
+	c.network.Post("http"+strings.TrimPrefix(c.address, "ws"), func(status int, body string) {
+		c.fail(Offline, diagnose(c.address, status, body))
+	})
+}
+
+func (c *Client) hangUp() {
+	c.stop()
+	if c.socket != nil {
+		c.socket.Close()
+		c.socket = nil
+	}
+}
+
+func (c *Client) fail(state State, problem string) {
+	c.hangUp()
+	c.state, c.problem = state, problem
+	c.endRequests(problem)
+}
+
+func (c *Client) endRequests(message string) {
+	open := c.open
+	c.open, c.waiting = map[int64]func(wire.Reply){}, nil
+	for _, id := range slices.Sorted(maps.Keys(open)) {
+		open[id](wire.Reply{Type: wire.SayError, ID: id, Error: &wire.Error{Code: Disconnected, Message: message}})
+	}
+}

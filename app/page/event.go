@@ -1,0 +1,40 @@
+package page
+
+import g "maragu.dev/gomponents"
+
+// Kind is the sort of an Event.
+type Kind string
+
+// The kinds of event, named as in the DOM.
+const (
+	Click  Kind = "click"
+	Input  Kind = "input"
+	Submit Kind = "submit"
+	Focus  Kind = "focusin"
+	Blur   Kind = "focusout"
+	Scroll Kind = "scroll"
+	// Key reaches the page wherever the focus is. Its Name is that of the
+	// focused element's On(Key, name), if it has one.
+	Key Kind = "keydown"
+)
+
+// Event is something that the user did to an element marked with On.
+type Event struct {
+	Kind    Kind
+	Name    string
+	Value   string // an input's text, the element's Value, or the name of a key
+	Checked bool
+	Typing  bool // the focus is in a field that takes keys
+	Control bool // the focus is on a button or link, which takes Enter
+	Top     int  // how far the element is scrolled
+	Below   int  // how much of it lies below what is shown
+}
+
+// On names the events of one kind from an element and what it holds.
+func On(kind Kind, name string) g.Node { return g.Attr("data-on-"+string(kind), name) }
+
+// Value gives an element's clicks a value.
+func Value(value string) g.Node { return g.Attr("data-value", value) }
+
+// KeepFocus stops a click in an element from taking the focus away from a field.
+func KeepFocus() g.Node { return g.Attr("data-keep-focus") }

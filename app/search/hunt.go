@@ -1,0 +1,118 @@
+package search
+
+import (
+	"time"
+
+	"kafseek/shared/amount"
+	"kafseek/shared/query"
+	"kafseek/shared/wire"
+)
+
+const (
+	// slice is how long Refine, or the painting of rows, may keep the browser from the keyboard.
+	slice = 8 * time.Millisecond
+	// huntRows is how many rows one click on "Find more" loads at most.
+	huntRows = 20_000
+	// huntLimit is the hit limit asked for meanwhile, so that pages come full.
+	huntLimit = 5_000
+)
+
+// hunt fetches page after page through Refine, until a new row matches.
+type hunt struct {
+	on      bool
+	matches int // at its start
+	rows    int // at its start
+	// position tells whether the last request got anywhere.
+	position string
+	outcome  string // why it stopped, if it found nothing
+}
+
+func (p *Page) compileRefine() {
+	p.hunt = hunt{}
+	p.refine.compile(p.scan != nil && p.scan.form.matchCase)
+	p.panel.Mark(p.marks())
+	p.advance()
+}
+
+func (p *Page) changeRefine() {
+	p.top = 0
+	p.env.Browser.ScrollTo(listID, 0)
+	p.compileRefine()
+	p.updateLink()
+}
+
+// advance gives Refine one slice of time, and books the next if it needs one.
+func (p *Page) advance() {
+	if p.scan == nil {
+		return
+	}
+	p.refine.check(p.scan.rows.all, p.deadline())
+	switch {
+	case !p.refine.behind(p.scan.rows.all):
+		p.stepHunt()
+	case !p.checking:
+		p.checking = true
+		p.env.Browser.After(0, func() {
+			p.checking = false
+			p.advance()
+		})
+	}
+}
+
+func (p *Page) deadline() (timeIsUp func() bool) {
+	end := p.env.Browser.Now().Add(slice)
+	return func() bool { return p.env.Browser.Now().After(end) }
+}
+
+func (p *Page) canHunt() bool {
+	return p.scan != nil && p.refine.query != nil && p.scan.unfinished() && p.scan.cursor != "" &&
+		!p.scan.rows.full() && !p.refine.behind(p.scan.rows.all)
+}
+
+func (p *Page) startHunt() {
+	if p.canHunt() {
+		p.hunt = hunt{on: true, matches: len(p.refine.matches), rows: len(p.scan.rows.all)}
+		p.fetchForHunt()
+	}
+}
+
+func (p *Page) fetchForHunt() {
+	limit := int64(huntLimit)
+	if ceiling := p.env.Client.Hello().Ceilings.Limit; ceiling > 0 {
+		limit = min(limit, ceiling)
+	}
+	p.hunt.position = p.scan.cursor
+	p.scan.goOn(limit)
+}
+
+func (p *Page) stepHunt() {
+	s := p.scan
+	if !p.hunt.on || s.phase == running {
+		return
+	}
+	none := "No new match in " + amount.Plural(int64(len(s.rows.all)-p.hunt.rows), "more row")
+	switch {
+	case len(p.refine.matches) > p.hunt.matches, s.phase == broken:
+		p.hunt = hunt{}
+	case s.summary.Stop == wire.StopEnd || !s.unfinished():
+		p.hunt = hunt{outcome: none + ", and there are no more to load."}
+	case s.rows.full() || len(s.rows.all)-p.hunt.rows >= huntRows:
+		p.hunt = hunt{outcome: none + ", which is as many as one try loads. Searching the cluster is far quicker."}
+	case s.cursor == p.hunt.position:
+		p.hunt = hunt{outcome: none + ", and the scan gets no further under its caps."}
+	default:
+		p.fetchForHunt()
+	}
+}
+
+// promote runs the search again with Refine as part of its query.
+func (p *Page) promote() {
+	if p.scan == nil || p.refine.query == nil || p.refine.mistake != nil {
+		return
+	}
+	f := p.scan.form
+	f.query, f.fixed = query.And(p.scan.query, p.refine.query), false
+	p.setForm(f)
+	p.refine = refine{}
+	p.run()
+}

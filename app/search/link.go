@@ -1,0 +1,109 @@
+package search
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	recordview "kafseek/app/record"
+	"kafseek/app/route"
+	"kafseek/app/ui"
+	"kafseek/shared/when"
+	"kafseek/shared/wire"
+)
+
+// Route is the first word of a search link.
+const Route = "search"
+
+const beginning = "beginning"
+
+// state is all that a link holds.
+type state struct {
+	form   form
+	refine string
+	regex  bool
+	open   *wire.Get // the record in the panel
+}
+
+// readLink gives as much of the state as it can, and the first thing that was wrong.
+func readLink(r route.Route, now time.Time) (state, error) {
+	s := state{refine: r.Get("refine")}
+	for _, f := range s.form.texts() {
+		*f.value = r.Get(f.name)
+	}
+	s.form.topics = strings.Join(ui.SplitTopics(s.form.topics), ",")
+	s.form.order = strings.ToLower(strings.TrimSpace(s.form.order))
+	s.form.since, s.form.until = localTime(s.form.since, now), localTime(s.form.until, now)
+
+	var first error
+	for _, f := range append(s.form.flags(), field[bool]{"regex", &s.regex}) {
+		on, err := r.Flag(f.name)
+		*f.value, first = on, cmp.Or(first, err)
+	}
+	if path := r.Get("open"); path != "" {
+		at, err := recordview.ParsePath(strings.Split(path, "/"))
+		if first = cmp.Or(first, err); err == nil {
+			at.TopicID = r.Get("topicId")
+			s.open = &at
+		}
+	}
+	return s, first
+}
+
+// localTime writes an absolute time in the reader's zone, and leaves any other text as it is.
+func localTime(text string, now time.Time) string {
+	if t, err := when.Parse(text, now, now.Location()); err == nil && !when.Relative(text) {
+		return when.Format(t)
+	}
+	return text
+}
+
+func (s state) route() route.Route {
+	r := route.Route{Page: Route}
+	for _, f := range s.form.texts() {
+		r.Set(f.name, *f.value)
+	}
+	for _, f := range s.form.flags() {
+		r.SetFlag(f.name, *f.value)
+	}
+	r.Set("refine", s.refine)
+	r.SetFlag("regex", s.regex)
+	if s.open != nil {
+		r.Set("open", strings.Join(recordview.Path(*s.open), "/"))
+		r.Set("topicId", s.open.TopicID)
+	}
+	return r
+}
+
+// forAddressBar keeps times like 15m, so that a reload looks at the latest
+// minutes. Any other time is made absolute, since the address gets shared too.
+func (p plan) forAddressBar() form {
+	pin := func(text string, t time.Time) string {
+		if text = strings.TrimSpace(text); text == "" || followsClock(text, p.at) {
+			return text
+		}
+		return absolute(t)
+	}
+	f := p.form
+	f.since, f.until = pin(f.since, p.from), pin(f.until, p.to)
+	return f
+}
+
+func followsClock(text string, now time.Time) bool {
+	early, _ := when.Parse(text, now, now.Location())
+	late, _ := when.Parse(text, now.Add(time.Millisecond), now.Location())
+	return late.Sub(early) == time.Millisecond
+}
+
+// frozen fixes both ends of the range as they were when the search ran. A
+// producer's clock may be ahead of this one, so an open end covers newest too.
+func (p plan) frozen(newest time.Time) form {
+	to := p.to
+	if to.IsZero() {
+		to = slices.MaxFunc([]time.Time{p.at, p.from, newest}, time.Time.Compare).Add(time.Millisecond)
+	}
+	f := p.form
+	f.since, f.until = absolute(p.from), absolute(to)
+	return f
+}

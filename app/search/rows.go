@@ -1,0 +1,63 @@
+package search
+
+import (
+	"time"
+
+	"kafseek/shared/record"
+)
+
+// What one tab holds at most, give or take a page.
+const (
+	mostRows   = 50_000
+	mostWeight = 128 << 20
+)
+
+type address struct {
+	topic     string
+	partition int32
+	offset    int64
+}
+
+// rows are the hits that a scan has loaded, each once.
+type rows struct {
+	all    []*record.Hit
+	index  map[address]int
+	weight int
+	newest time.Time
+
+	// The longest of each, for the widths of the columns.
+	topicWidth, keyWidth int
+	partition            int32
+	offset               int64
+}
+
+// add leaves out hits that are there already, as they are when a scan goes on
+// from a cursor that is older than the last hits before its socket was cut.
+func (r *rows) add(hits []record.Hit) {
+	if r.index == nil {
+		r.index = map[address]int{}
+	}
+	for i := range hits {
+		hit := &hits[i]
+		at := address{hit.Topic, hit.Partition, hit.Offset}
+		if _, seen := r.index[at]; seen {
+			continue
+		}
+		r.index[at], r.all = len(r.all), append(r.all, hit)
+		r.weight += hit.Weight()
+		r.measure(hit)
+	}
+}
+
+func (r *rows) measure(hit *record.Hit) {
+	r.topicWidth = max(r.topicWidth, len(hit.Topic))
+	r.partition, r.offset = max(r.partition, hit.Partition), max(r.offset, hit.Offset)
+	if hit.Key != nil {
+		r.keyWidth = max(r.keyWidth, len(hit.Key.Text))
+	}
+	if at := hit.Timestamp; at != nil && at.Dated() && at.Time().After(r.newest) {
+		r.newest = at.Time()
+	}
+}
+
+func (r *rows) full() bool { return len(r.all) >= mostRows || r.weight >= mostWeight }

@@ -1,0 +1,86 @@
+package search
+
+import (
+	"slices"
+
+	"kafseek/app/ui"
+	"kafseek/shared/wire"
+)
+
+// shown is how many rows pass Refine.
+func (p *Page) shown() int {
+	switch {
+	case p.scan == nil:
+		return 0
+	case p.refine.query != nil:
+		return len(p.refine.matches)
+	}
+	return len(p.scan.rows.all)
+}
+
+// rowOnLine is the index of the row that the list shows on a line.
+func (p *Page) rowOnLine(line int) int {
+	if p.refine.query != nil {
+		return p.refine.matches[line]
+	}
+	return line
+}
+
+// lineOfRow is where a row is shown, or would be if it passed Refine.
+func (p *Page) lineOfRow(row int) (line int, shown bool) {
+	if p.refine.query != nil {
+		return slices.BinarySearch(p.refine.matches, row)
+	}
+	return max(row, 0), row >= 0
+}
+
+// rowAt is -1 when the record is not among the rows.
+func (p *Page) rowAt(at wire.Get) int {
+	row, ok := p.scan.rows.index[address{at.Topic, at.Partition, at.Offset}]
+	if !ok {
+		return -1
+	}
+	return row
+}
+
+func (p *Page) openRow(row int) {
+	if p.scan != nil && row >= 0 && row < len(p.scan.rows.all) {
+		p.selected = row
+		p.panel.Show(p.scan.rows.all[row])
+		p.updateLink()
+	}
+}
+
+// openRecord follows a link, whose record need not be among the rows.
+func (p *Page) openRecord(at *wire.Get) {
+	switch shown, open := p.panel.At(); {
+	case at == nil || p.scan == nil:
+		p.panel.Close()
+	case !open || shown != *at:
+		p.selected = p.rowAt(*at)
+		p.panel.Fetch(*at)
+	}
+}
+
+func (p *Page) closeRecord() {
+	p.panel.Close()
+	p.updateLink()
+	p.env.Browser.Focus(listID)
+}
+
+func (p *Page) moveSelection(step int) {
+	if p.shown() == 0 {
+		return
+	}
+	line, shown := p.lineOfRow(p.selected)
+	if shown || step < 0 {
+		line += step
+	}
+	line = min(max(line, 0), p.shown()-1)
+	p.selected = p.rowOnLine(line)
+	if _, open := p.panel.At(); open {
+		p.openRow(p.selected)
+	}
+	p.env.Browser.Focus(listID)
+	p.env.Browser.Reveal(listID, line*ui.RowHeight, (line+1)*ui.RowHeight)
+}

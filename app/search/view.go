@@ -1,0 +1,44 @@
+package search
+
+import (
+	g "maragu.dev/gomponents"
+	h "maragu.dev/gomponents/html"
+
+	"kafseek/app/page"
+)
+
+// View implements page.Page.
+func (p *Page) View() []page.Region {
+	_, panelOpen := p.panel.At()
+	regions := []page.Region{
+		page.Draw(page.Main, h.Div(h.ID("search-page"),
+			h.H1(h.Class("unseen"), g.Text("Search")),
+			h.Form(page.Slot("form"), h.Class("card"), h.Role("search"), page.On(page.Submit, "run")),
+			h.Div(h.ID("work"),
+				h.Section(h.ID("results"), h.Class("card"), h.Aria("label", "Results"),
+					h.Div(page.Slot("coverage")),
+					h.Div(page.Slot("details")),
+					h.Div(page.Slot("refine-bar")),
+					h.Div(page.Slot("table"))),
+				g.If(panelOpen, h.Aside(page.Slot("panel"), h.Class("record card"), h.Aria("label", "Record")))))),
+		page.Draw("form", p.formView()),
+		page.Draw("coverage", p.coverageView()),
+		page.Draw("details", g.Iff(p.detailsOpen && p.scan != nil && p.scan.summary != nil, p.detailsView)),
+		page.Draw("refine-bar", g.Iff(p.scan != nil && (len(p.scan.rows.all) > 0 || p.scan.phase == running || p.refine.text != ""), p.refineView)),
+		page.Draw("table", p.tableView()),
+	}
+	if panelOpen {
+		regions = append(regions, p.panel.View("panel"))
+	}
+	return regions
+}
+
+func (p *Page) tableView() g.Node {
+	switch {
+	case p.scan == nil:
+		return p.welcomeView()
+	case p.shown() == 0:
+		return p.blankView()
+	}
+	return p.listView()
+}

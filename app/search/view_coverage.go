@@ -1,0 +1,170 @@
+package search
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	g "maragu.dev/gomponents"
+	h "maragu.dev/gomponents/html"
+
+	"kafseek/app/client"
+	"kafseek/app/page"
+	"kafseek/app/ui"
+	"kafseek/shared/amount"
+	"kafseek/shared/report"
+	"kafseek/shared/wire"
+)
+
+// mostPartitions bounds the table of details.
+const mostPartitions = 200
+
+// verdict is the coverage line.
+type verdict struct {
+	tone             ui.Tone
+	word             string
+	headline, totals string
+}
+
+func (p *Page) verdict() verdict {
+	s := p.scan
+	switch {
+	case s == nil:
+		return verdict{ui.Plain, "Ready", "Choose topics and run a search.", ""}
+	case s.progress.Queued && s.phase == running:
+		return verdict{ui.Busy, "Queued", "The proxy is busy with other searches. This one starts when a slot is free.", ""}
+	case p.running():
+		return verdict{ui.Busy, "Scanning", s.request.Topics[0] + others(len(s.request.Topics)-1), report.Line(s.totals())}
+	case s.phase == broken && !s.begun():
+		return verdict{ui.Failure, "Failed", "Nothing was searched.", ""}
+	case s.phase == broken:
+		return verdict{ui.Failure, "Incomplete", ui.Sentence(s.failure.Message), report.Line(s.totals())}
+	}
+	v := verdict{ui.Good, "Complete", report.Headline(s.summary, false, s.at.Location()), report.Coverage(s.summary)}
+	if report.Judge(s.summary, false) == report.Partial {
+		v.tone, v.word = ui.Warning, "Partial"
+	}
+	return v
+}
+
+func others(n int) string {
+	if n == 0 {
+		return ""
+	}
+	return " and " + amount.Count(int64(n)) + " more"
+}
+
+func (p *Page) coverageView() g.Node {
+	v := p.verdict()
+	return g.Group{
+		h.Div(h.ID("coverage-line"), h.Class("coverage "+string(v.tone)),
+			// While it is busy, a screen reader waits and does not read out every change of the totals.
+			h.Div(h.Role("status"), ui.AriaFlag("busy", v.tone == ui.Busy),
+				h.Span(h.Class("verdict"), v.tone.Icon(), g.Text(v.word)), g.Text(" "),
+				h.Div(h.Span(h.Class("headline"), g.Text(v.headline)), g.Text(" "), h.Span(h.Class("totals"), g.Text(v.totals)))),
+			g.Iff(p.scan != nil, p.coverageActions),
+			g.Iff(v.tone == ui.Busy, p.progressBar)),
+		g.Iff(p.scan != nil, p.notices),
+	}
+}
+
+func (p *Page) coverageActions() g.Node {
+	s, label := p.scan, "Continue"
+	switch {
+	case s.phase == paused:
+		label = "Next page"
+	case s.phase == broken && s.failure.Code != client.Disconnected:
+		label = "Retry"
+	}
+	offer := s.unfinished() && !p.running() && !s.rows.full() && (s.phase != broken || s.begun())
+	return h.Div(h.ID("coverage-actions"), h.Class("actions"),
+		g.If(offer, ui.Button("continue", "small primary", h.ID("continue"), g.Text(label))),
+		g.If(s.summary != nil, ui.Button("details", "small quiet", h.ID("details-button"), ui.AriaFlag("expanded", p.detailsOpen), g.Text("Partitions"), ui.IconDown)),
+		ui.Button("copy-link", "small quiet", h.ID("copy-link"), h.Title("Copy a link to this search, with its times fixed"), ui.IconLink, g.Text("Copy link")))
+}
+
+// progressBar shows whichever will end the request first: its range or one of its caps on reading.
+func (p *Page) progressBar() g.Node {
+	progress, hello := p.scan.progress, p.env.Client.Hello()
+	share := func(part, whole int64) int64 { return 100 * part / max(whole, 1) }
+	percent := min(100, max(2,
+		share(progress.Planned-progress.Remaining, progress.Planned),
+		share(progress.Scanned, cmp.Or(p.scan.request.ScanCap, hello.Defaults.ScanCap)),
+		share(progress.FetchedBytes, cmp.Or(p.scan.request.ByteCap, hello.Defaults.ByteCap))))
+	return h.Div(h.ID("progress"), h.Role("progressbar"), h.Aria("label", "Scan"), h.Aria("valuenow", fmt.Sprint(percent)),
+		page.CSS(fmt.Sprintf("width:%d%%", percent)))
+}
+
+func (p *Page) notices() g.Node {
+	s := p.scan
+	var notices g.Group
+	if s.summary != nil {
+		for _, note := range report.Notes(s.summary, s.at.Location()) {
+			if note.Warning {
+				notices = append(notices, ui.Notice(ui.Warning, note.Text))
+			} else if !p.running() {
+				notices = append(notices, h.P(h.Class("note"), g.Text(note.Text)))
+			}
+		}
+	}
+	if s.rows.full() && s.unfinished() {
+		notices = append(notices, ui.Notice(ui.Warning, "This tab holds as many rows as it can. To see the rest, narrow the query or the time range."))
+	}
+	return h.Div(h.ID("notes"), notices)
+}
+
+func (p *Page) detailsView() g.Node {
+	// What was not read comes first, so that the bound on the table hides good news only.
+	all := p.scan.summary.Partitions
+	partitions := slices.Concat(
+		slices.DeleteFunc(slices.Clone(all), wire.Coverage.Whole),
+		slices.DeleteFunc(slices.Clone(all), func(c wire.Coverage) bool { return !c.Whole() }))
+	more := max(len(partitions)-mostPartitions, 0)
+	return h.Div(h.Class("partitions"), h.TabIndex("0"), h.Role("group"), h.Aria("label", "Coverage by partition"),
+		h.Table(
+			h.THead(h.Tr(g.Map([]string{"Topic", "Partition", "Offsets planned", "Not read", "State"}, func(name string) g.Node {
+				return h.Th(h.Scope("col"), g.Text(name))
+			}))),
+			h.TBody(g.Map(partitions[:len(partitions)-more], partitionRow))),
+		g.If(more > 0, h.P(h.Class("note"), g.Text(amount.Plural(int64(more), "more partition")+" not listed."))))
+}
+
+func partitionRow(c wire.Coverage) g.Node {
+	partition, planned, left := "all", "unknown", "unknown"
+	if c.Partition != wire.WholeTopic {
+		partition = fmt.Sprint(c.Partition)
+	}
+	if c.From != nil && c.To != nil && c.Remaining != nil {
+		planned, left = spanText(wire.Span{From: *c.From, To: *c.To}), amount.Count(*c.Remaining)
+	}
+	state := ui.Badge(ui.Good, "read in full", "")
+	if !c.Whole() {
+		state = ui.Badge(ui.Warning, "not read in full", "")
+	}
+	return h.Tr(h.Td(g.Text(c.Topic)), h.Td(g.Text(partition)), h.Td(g.Text(planned)), h.Td(g.Text(left)),
+		h.Td(state, g.Text(" "+strings.Join(remarks(c), "; "))))
+}
+
+func remarks(c wire.Coverage) (remarks []string) {
+	if c.Error != "" {
+		remarks = append(remarks, c.Error)
+	}
+	if len(c.Gaps) > 0 {
+		remarks = append(remarks, "passed over "+spanText(c.Gaps[0].Span)+others(len(c.Gaps)-1))
+	}
+	if c.Hidden != nil {
+		remarks = append(remarks, "an open transaction hides "+spanText(*c.Hidden))
+	}
+	if c.Tail != nil {
+		remarks = append(remarks, spanText(*c.Tail)+" left, being past the end time")
+	}
+	return remarks
+}
+
+func spanText(span wire.Span) string {
+	if span.Len() <= 0 {
+		return "none"
+	}
+	return fmt.Sprintf("%d to %d", span.From, span.To-1)
+}

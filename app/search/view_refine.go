@@ -1,0 +1,50 @@
+package search
+
+import (
+	g "maragu.dev/gomponents"
+	h "maragu.dev/gomponents/html"
+
+	"kafseek/app/page"
+	"kafseek/app/ui"
+	"kafseek/shared/amount"
+)
+
+func (p *Page) refineView() g.Node {
+	r := &p.refine
+	return g.Group{
+		h.Div(h.ID("refine-row"),
+			h.Div(h.ID("refine-field"), h.Class("field"), ui.IconFilter, h.Label(h.For(refineInput), g.Text("Refine")),
+				ui.TextInput(refineInput, r.text, h.Placeholder("loaded rows, in this browser"), page.On(page.Key, refineInput),
+					g.If(r.mistake != nil, invalid(refineInput))),
+				ui.Checkbox("regex", "Regex", "Take the whole text as one RE2 expression", r.regex)),
+			h.Span(h.ID("refine-count"), g.Text(p.refineCount())),
+			g.Iff(r.query != nil, p.refineActions)),
+		mistakeView(r.mistake),
+		g.If(p.hunt.outcome != "", h.P(h.ID("hunt-outcome"), h.Class("note"), g.Text(p.hunt.outcome))),
+	}
+}
+
+func (p *Page) refineCount() string {
+	r, rows := &p.refine, p.scan.rows.all
+	count := amount.Plural(int64(len(rows)), "loaded row")
+	if r.query == nil {
+		return count
+	}
+	count = amount.Count(int64(len(r.matches))) + " of " + count
+	if r.behind(rows) {
+		count += " · checking…"
+	}
+	if r.inPart > 0 {
+		count += " · " + amount.Count(int64(r.inPart)) + " checked only in part"
+	}
+	return count
+}
+
+func (p *Page) refineActions() g.Node {
+	hint := "Load up to " + amount.Count(huntRows) + " more rows, until one of them passes Refine. The text stays in this browser."
+	return h.Div(h.ID("refine-actions"), h.Class("actions"),
+		g.If(p.hunt.on, ui.Button("cancel", "small", h.ID("hunt"), ui.IconSpinner, g.Text("Stop"))),
+		g.If(!p.hunt.on && p.canHunt(), ui.Button("hunt", "small", h.ID("hunt"), h.Title(hint), g.Text("Find more"))),
+		ui.Button("promote", "small", h.ID("promote"), g.If(p.refine.mistake != nil, h.Disabled()),
+			h.Title("Add this to the query, and have the proxy search the whole range for it"), g.Text("Search the cluster")))
+}

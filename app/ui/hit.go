@@ -1,0 +1,59 @@
+package ui
+
+import (
+	"time"
+
+	g "maragu.dev/gomponents"
+	h "maragu.dev/gomponents/html"
+
+	"kafseek/shared/query"
+	"kafseek/shared/record"
+	"kafseek/shared/when"
+)
+
+// rowMarks is more matches than one line can show.
+const rowMarks = 32
+
+// HitCells are the cells of a hit's row: time, topic, place, key and value.
+func HitCells(hit *record.Hit, marks Marks, loc *time.Location) g.Node {
+	r := hit.Record()
+	inKey := marks.In(query.Place{Kind: query.Key}, r.Key, rowMarks)
+	inValue := marks.In(query.Place{Kind: query.Value}, r.Value, rowMarks)
+	return g.Group{
+		h.Span(h.Class("time"), rowTime(hit.Timestamp, loc)),
+		h.Span(h.Class("topic"), h.Title(hit.Topic), g.Text(hit.Topic)),
+		h.Span(h.Class("place"), g.Textf("%d@%d", hit.Partition, hit.Offset)),
+		h.Span(h.Class("key"), Preview(hit.Key, r.Key, inKey)),
+		h.Span(h.Class("value"),
+			Flags(hit),
+			g.If(hit.Truncated(), Badge(Plain, "truncated", "Only part of this record is loaded; open it to load all")),
+			matchingHeader(hit, r.Headers, marks, min(inKey.Rank, inValue.Rank)),
+			h.Span(h.Class("preview"), Preview(hit.Value, r.Value, inValue))),
+	}
+}
+
+// matchingHeader shows the header that explains a hit better than its key and value do.
+func matchingHeader(hit *record.Hit, headers []record.Header, marks Marks, toBeat int) (node g.Node) {
+	for i := 0; i < len(headers) && toBeat > 0; i++ {
+		header := headers[i]
+		if inName, inValue := marks.InHeader(header, rowMarks); min(inName.Rank, inValue.Rank) < toBeat {
+			toBeat = min(inName.Rank, inValue.Rank)
+			node = h.Span(h.Class("in-header"), h.Title("The match is in this header"),
+				h.B(Name(header.Name[:min(len(header.Name), previewBefore)], inName), g.Text(": ")),
+				Preview(hit.Headers[i].Value, header.Value, inValue))
+		}
+	}
+	return node
+}
+
+func rowTime(at *record.Instant, loc *time.Location) g.Node {
+	switch {
+	case at == nil:
+		return NoTimestamp()
+	case !at.Dated():
+		return g.Text(at.String())
+	}
+	t := at.Time().In(loc)
+	return h.Time(h.DateTime(at.String()), h.Title(when.Format(t)),
+		h.Span(h.Class("date"), g.Text(t.Format("2006-01-02 "))), g.Text(t.Format("15:04:05.000")))
+}
