@@ -25,9 +25,13 @@ type guardedConn struct {
 	patience time.Duration
 	unwatch  func() bool
 	greeted  bool
+	stranger bool
 }
 
 func (c *guardedConn) Read(p []byte) (int, error) {
+	if c.stranger {
+		return 0, errNotKafka // kafka-go reads on after an error
+	}
 	if err := c.SetReadDeadline(time.Now().Add(c.patience)); err != nil {
 		return 0, err
 	}
@@ -35,7 +39,7 @@ func (c *guardedConn) Read(p []byte) (int, error) {
 	if !c.greeted && n > 0 {
 		c.greeted = true
 		// A list of API versions is far below 64 KiB, so its length starts with two zeros.
-		if p[0] != 0 || n > 1 && p[1] != 0 {
+		if c.stranger = p[0] != 0 || n > 1 && p[1] != 0; c.stranger {
 			return 0, errNotKafka
 		}
 	}

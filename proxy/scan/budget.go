@@ -1,6 +1,9 @@
 package scan
 
-import "math"
+import (
+	"cmp"
+	"math"
+)
 
 // budget is what is left of a search's caps at one moment.
 type budget struct {
@@ -56,15 +59,12 @@ func (b *budget) share(l *lane, p *piece) int64 {
 	return share
 }
 
-// bytesFor is the most that the lane may ask for. A broker sends a first batch
-// whole whatever was asked, so there must be room for one, except at the very
-// start: every search advances.
-func (b *budget) bytesFor(l *lane) (most int, ok bool) {
-	need := l.batchBytes
-	if need == 0 {
-		need = max(b.batchBytes, 1)
-	}
-	return int(min(b.bytes, math.MaxInt32)), b.bytes >= int64(need) || b.untouched
+// bytesFor is the least that a fetch for the lane must be allowed and the most
+// that it may ask. A broker sends a first batch whole whatever was asked, so
+// there must be room for one, except at the very start: every search advances.
+func (b *budget) bytesFor(l *lane) (least, most int, ok bool) {
+	least = cmp.Or(l.batchBytes, b.batchBytes, firstFetch)
+	return least, int(min(b.bytes, math.MaxInt32)), b.bytes >= int64(least) || b.untouched
 }
 
 func (b *budget) spend(bytes int) {

@@ -47,7 +47,7 @@ func (r *run) take(w window, batches []batch.Batch, share int64) *task {
 		From: max(p.From, min(w.want.Offset, batches[0].First)),
 		To:   min(p.To, batches[len(batches)-1].Last+1),
 	}
-	batches = slices.DeleteFunc(batches, func(b batch.Batch) bool { return b.First >= span.To && b.Count > 0 })
+	batches = batches[:reaching(batches, span.To)]
 	if l.backward() {
 		slices.Reverse(batches)
 	}
@@ -82,6 +82,17 @@ func (r *run) take(w window, batches []batch.Batch, share int64) *task {
 	return &task{lane: l, piece: p, span: span, batches: batches, backward: l.backward(), probing: l.probing(), stable: l.Stable, room: r.room()}
 }
 
+// reaching counts the batches that may hold offsets below end. One with no
+// count may be in an old format, whose offset is that of its last record.
+func reaching(batches []batch.Batch, end int64) int {
+	for i, b := range batches {
+		if b.First >= end && (b.Count > 0 || i > 0 && batches[i-1].Last+1 >= end) {
+			return i
+		}
+	}
+	return len(batches)
+}
+
 // fetchedNothing handles an answer without a whole batch, which is never taken
 // for the end of a range.
 func (r *run) fetchedNothing(j *job, w window, a *answer, first bool) {
@@ -101,7 +112,7 @@ func (r *run) fetchedNothing(j *job, w window, a *answer, first bool) {
 	default:
 		// Compaction can remove everything up to the end of a log.
 		l.giveUp(w.piece, rest, "the broker returned no data for them")
-		l.offsetBytes = max(l.offsetBytes, 1)
+		l.offsetBytes, l.sparseness = max(l.offsetBytes, 1), max(l.sparseness, 1)
 	}
 }
 

@@ -15,7 +15,7 @@ type job struct {
 	isolation broker.Isolation
 	failures  int // of its lanes, which sets how long it waits first
 	windows   []window
-	bytes     int // asked for
+	bytes     int // set aside for the answer
 
 	memory  int64 // taken from the Scanner
 	fetched *broker.Fetched

@@ -17,6 +17,7 @@ const (
 type gauge struct {
 	window      int     // bytes that the next fetch aims to read
 	offsetBytes float64 // stored bytes per offset; 0 until known
+	sparseness  float64 // offsets per record, which compaction raises
 	batchBytes  int     // the largest batch in the latest answer
 	starved     bool    // the latest answer had no room for this lane
 	ahead       int64   // the rank that fetching has reached, or unranked
@@ -28,21 +29,23 @@ func (g *gauge) restart(rank int64) {
 	g.window, g.ahead, g.stride = firstWindow, rank, 0
 }
 
-// aim says where to fetch and how much, so as to read up to `offsets` offsets
+// aim says where to fetch and how much, so as to read about `records` records
 // from the near end of span in at most `most` bytes.
 //
 // Kafka reads only forwards, so going backwards means guessing an offset from
 // which the answer will just reach what was already read.
-func (g *gauge) aim(span wire.Span, backward bool, offsets int64, most int) (offset int64, bytes int) {
+func (g *gauge) aim(span wire.Span, backward bool, records int64, most, fullFetch int) (offset int64, bytes int) {
 	if g.offsetBytes == 0 {
-		if bytes = min(max(firstFetch, g.batchBytes), most); backward {
-			return span.To - 1, bytes
+		if bytes = min(max(min(firstFetch, fullFetch), g.batchBytes), most); backward {
+			// Only the first batch will be new, and the rest should not use up a small byte cap.
+			return span.To - 1, min(bytes, max(most/8, g.batchBytes, 1))
 		}
 		return span.From, bytes
 	}
 	const margin = 1.04 // a fetch that falls short costs a round trip
-	room := float64(min(g.window, most-g.batchBytes))
-	offsets = max(int64(min(float64(min(offsets, span.Len())), room/g.offsetBytes/margin)), 1)
+	room := float64(min(g.window, fullFetch, most-g.batchBytes))
+	offsets := max(int64(min(float64(records)*g.sparseness, float64(span.Len()), room/g.offsetBytes/margin)), 1)
+	offsets = min(offsets, span.Len()) // a float can round up
 	// The batch that holds the offset begins before it.
 	bytes = min(int(float64(offsets)*g.offsetBytes*margin)+g.batchBytes+g.batchBytes/16, most)
 	if backward {
@@ -53,14 +56,15 @@ func (g *gauge) aim(span wire.Span, backward bool, offsets int64, most int) (off
 
 // measure learns from the batches that a fetch at offset brought.
 func (g *gauge) measure(offset int64, batches []batch.Batch, fullWindow int) {
-	total := 0
+	total, records := 0, 0
 	g.batchBytes = 0
 	for i := range batches {
-		total += batches[i].Size()
+		total, records = total+batches[i].Size(), records+int(batches[i].Count)
 		g.batchBytes = max(g.batchBytes, batches[i].Size())
 	}
 	offsets := batches[len(batches)-1].Last + 1 - min(offset, batches[0].First)
 	g.offsetBytes = float64(total) / float64(max(offsets, 1))
+	g.sparseness = max(float64(offsets)/float64(max(records, 1)), 1)
 	g.window = min(2*g.window, fullWindow)
 }
 

@@ -111,20 +111,20 @@ func (r *run) pack(due []*lane, b *budget) *job {
 		if j != nil && (leader != j.leader || isolation != j.isolation || l.starved || l.failures != j.failures) {
 			continue
 		}
-		most, ok := b.bytesFor(l)
+		least, most, ok := b.bytesFor(l)
 		if !ok || b.records <= b.fetching {
 			break
 		}
-		offset, bytes := l.aim(p.Span, l.backward(), b.share(l, p), min(most, max(r.fullFetch, l.batchBytes)+l.batchBytes))
+		offset, bytes := l.aim(p.Span, l.backward(), b.share(l, p), most, r.fullFetch)
 		if j == nil {
 			j = &job{leader: leader, isolation: isolation, failures: l.failures}
 		} else if j.bytes+bytes > r.fullFetch {
 			break
 		}
 		j.windows = append(j.windows, window{l, p, broker.Want{Partition: l.partition(), TopicID: l.topic.id, Offset: offset, MaxBytes: bytes}})
-		j.bytes += bytes
+		j.bytes += max(bytes, least)
 		l.fetching = true
-		b.spend(bytes)
+		b.spend(max(bytes, least))
 	}
 	return j
 }

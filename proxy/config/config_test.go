@@ -1,0 +1,72 @@
+package config
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"kafseek/shared/wire"
+)
+
+func load(t *testing.T, text, cluster string) (Cluster, error) {
+	path := filepath.Join(t.TempDir(), "kafseek.yaml")
+	require.NoError(t, os.WriteFile(path, []byte(text), 0o600))
+	file, err := Load(path)
+	if err != nil {
+		return Cluster{}, err
+	}
+	return file.Cluster(cluster)
+}
+
+const sample = `site: https://kafseek.example.com
+pipelines:
+  orders:
+    - {stage: validate, group: validator, in: orders.received, out: [orders.validated, orders.held]}
+    - {group: payments, in: orders.validated, deadLetter: orders.dlq}
+clusters:
+  prod:
+    brokers: [a:9092, b:9092]
+  test:
+    brokers: c:9092
+    site: http://localhost:8080
+`
+
+func TestNamedClusterInheritsWhatItDoesNotSet(t *testing.T) {
+	for _, text := range []string{sample, "\ufeff" + strings.ReplaceAll(sample, "\n", " \r\n"), "---\n" + sample + "---\n"} {
+		prod, err := load(t, text, " PROD ")
+		require.NoError(t, err)
+		assert.Equal(t, []string{"prod", "a:9092,b:9092", "https://kafseek.example.com"}, []string{prod.Name, prod.Brokers, prod.Site})
+		assert.Equal(t, []wire.Stage{
+			{Name: "validate", Group: "validator", In: []string{"orders.received"}, Out: []string{"orders.validated", "orders.held"}},
+			{Name: "payments", Group: "payments", In: []string{"orders.validated"}, DeadLetter: []string{"orders.dlq"}},
+		}, prod.Pipelines["orders"])
+
+		test, err := load(t, text, "test")
+		require.NoError(t, err)
+		assert.Equal(t, "http://localhost:8080", test.Site)
+	}
+}
+
+func TestMistakesAreNamedWithTheirLine(t *testing.T) {
+	for text, says := range map[string]string{
+		"brokers: a\nbrokres: b":                                 `line 2: unknown key "brokres"`,
+		"clusters:\n  a:\n    sight: x":                          `line 3: unknown key "sight"`,
+		"clusters: hunter2":                                      "line 1: this key does not take",
+		"logUrl: javascript:alert(1)":                            "line 1: an address must start with https://",
+		"pipelines:\n  p:\n    - {group: g, in: a, outt: b}":     `line 3: unknown key "outt"`,
+		"pipelines:\n  p:\n    - {group: g}":                     `line 3: a stage needs`,
+		"pipelines:\n  p:\n    - {group: g, in: a.*}":            "not globs",
+		"pipelines:\n  p: [{group: g, in: a},{group: g, in: b}]": "already has a stage",
+		"brokers: a\n---\nbrokers: b":                            "second YAML document",
+		sample:                                                   "choose one with --cluster: prod, test",
+		strings.Repeat("#", 2<<20):                               "too large",
+	} {
+		_, err := load(t, text, "")
+		assert.ErrorContains(t, err, says)
+		assert.NotContains(t, err.Error(), "hunter2")
+	}
+}

@@ -1,0 +1,63 @@
+package record
+
+import (
+	"encoding/json"
+	"math"
+	"strings"
+	"testing"
+	"unicode/utf8"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+func TestJudgeNamesTheFormat(t *testing.T) {
+	for data, want := range map[string]Format{
+		"": Text, "42": Text, "null": Text, "{broken": Text, "a\tb\r\n\x1b[1m": Text,
+		` {"a":1}`: JSON, "\ufeff[]": JSON, `"id"`: JSON,
+		"\xff": Binary, "a\x00b": Binary,
+	} {
+		assert.Equal(t, want, Judge([]byte(data)), "%q", data)
+	}
+}
+
+func TestFramingNeedsAZeroByteAndAPositiveID(t *testing.T) {
+	for data, want := range map[string]bool{
+		"\x00\x00\x00\x00\x07": true, "\x00": false, "\x00\x00\x00\x00\x00\x00\x00\x2a": false, "\x00\xff\x00\x00\x00": false, "plain": false,
+	} {
+		_, framed := SchemaID([]byte(data))
+		assert.Equal(t, want, framed, "%q", data)
+	}
+}
+
+func TestExactFieldSurvivesJSON(t *testing.T) {
+	for _, data := range [][]byte{nil, {}, []byte("null"), []byte("\xc3\x28"), []byte("<é>\u2028")} {
+		encoded, err := json.Marshal(NewField(Part{Data: data}, 0, 0))
+		require.NoError(t, err)
+		var f *Field
+		require.NoError(t, json.Unmarshal(encoded, &f))
+		assert.Equal(t, data, f.Stored())
+		assert.Equal(t, data, f.Part().Data)
+	}
+}
+
+func TestCutFallsBetweenCharactersAndKeepsItsFocus(t *testing.T) {
+	text := strings.Repeat("語", 100)
+	for focus := 0; focus < len(text); focus += 3 {
+		f := NewField(Part{Data: []byte(text)}, 20, focus)
+		assert.True(t, f.Truncated && utf8.ValidString(f.Text))
+		assert.True(t, f.Start <= focus && focus < f.Start+len(f.Text), focus)
+		assert.Equal(t, len(text), f.Part().Size())
+	}
+}
+
+func TestEveryTimestampSurvivesJSON(t *testing.T) {
+	for millis, want := range map[int64]string{-1: `null`, 0: `"1970-01-01T00:00:00.000Z"`, math.MaxInt64: `"9223372036854775807"`} {
+		encoded, err := json.Marshal(At(millis))
+		require.NoError(t, err)
+		assert.Equal(t, want, string(encoded))
+		var back *Instant
+		require.NoError(t, json.Unmarshal(encoded, &back))
+		assert.Equal(t, At(millis), back)
+	}
+}
