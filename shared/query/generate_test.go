@@ -66,7 +66,7 @@ func newWorld(t *rapid.T) world {
 func (w world) word() string {
 	var b strings.Builder
 	recase := pick(w.t, false, true)
-	for _, c := range strings.Split(pick(w.t, w.words...), "") {
+	for c := range strings.SplitSeq(pick(w.t, w.words...), "") {
 		if r := []rune(c)[0]; recase && r != unicode.ReplacementChar {
 			for range upTo(w.t, 2) {
 				r = unicode.SimpleFold(r)

@@ -1,6 +1,7 @@
 package query
 
 import (
+	"slices"
 	"unicode"
 	"unicode/utf8"
 )
@@ -58,12 +59,7 @@ func (c *char) isRune(r rune) bool {
 	if r < utf8.RuneSelf {
 		return c.isByte(byte(r))
 	}
-	for _, form := range c.wide {
-		if form == r {
-			return true
-		}
-	}
-	return false
+	return slices.Contains(c.wide, r)
 }
 
 // strayByte reports whether c is a byte that is not UTF-8.

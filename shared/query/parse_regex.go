@@ -51,10 +51,22 @@ func (p *parser) regexEnd() (closing, end int) {
 	return 0, 0
 }
 
+// To ignore case, regexp/syntax visits every character of a range, which takes
+// milliseconds for one that ends high in Unicode. Each counts as this much size.
+const wideRangeSize = 200
+
+var wideRange = regexp.MustCompile(`-(?:\\x\{[[:xdigit:]]{4}|[^\x00-\x{fff}])`)
+
 // checkRegex vets the expression in text[from:to], and returns it in a spelling
 // that can stand between slashes on one line.
 func (p *parser) checkRegex(from, to int) (string, error) {
 	source := p.text[from:to]
+	tooLarge := errorAt(from, to, "%s", regexAdvice(&syntax.Error{Code: syntax.ErrLarge}))
+	if strings.Contains(source, "[") {
+		if p.regexSize += wideRangeSize * len(wideRange.FindAllString(source, -1)); p.regexSize > maxRegexSize {
+			return "", tooLarge
+		}
+	}
 	tree, err := syntax.Parse(source, syntax.Perl)
 	if err == nil {
 		// Respelling cannot mend an expression, but the one that runs must be vetted too.
@@ -68,7 +80,7 @@ func (p *parser) checkRegex(from, to int) (string, error) {
 		return "", errorAt(from, to, "%s", regexAdvice(fault))
 	}
 	if p.regexSize += regexSize(tree); p.regexSize > maxRegexSize {
-		return "", errorAt(from, to, "%s", regexAdvice(&syntax.Error{Code: syntax.ErrLarge}))
+		return "", tooLarge
 	}
 	return source, nil
 }

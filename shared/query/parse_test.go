@@ -106,6 +106,7 @@ func TestASyntaxErrorPointsAtThePlaceAndSaysHowToMendIt(t *testing.T) {
 
 		strings.Repeat("(", maxDepth) + "«(»a" + strings.Repeat(")", maxDepth+1): "64 deep",
 		"«" + strings.Repeat(".a", maxDepth+1) + "=1»":                           "64 steps",
+		"/«" + strings.Repeat(`[B-\x{1e942}]`, 600) + "»/":                       "too large",
 		strings.Repeat("a ", maxTerms) + "«b c»":                                 "1000 terms",
 		strings.Repeat("a", MaxBytes-1) + "«é»":                                  "the most is 8192",
 	} {

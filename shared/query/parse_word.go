@@ -105,8 +105,6 @@ const jsonString = `"(?:\\.|[^"\\])*"`
 var (
 	// jsonMember matches a member's name and colon, and the start of its value.
 	jsonMember = regexp.MustCompile(`^` + jsonString + `\s*:\s*(["{\[\d-]|true|false|null)`)
-	// jsonOpening matches the start of an object or array that holds a string.
-	jsonOpening = regexp.MustCompile(`^[{\[][{\[\s]*"`)
 	// jsonPiece matches a string, or the space between tokens.
 	jsonPiece = regexp.MustCompile(jsonString + `|\s+`)
 )
@@ -135,10 +133,11 @@ func (p *parser) takeWord() string {
 	return p.text[start:p.pos]
 }
 
-// jsonEnd returns the end of the string, object or array that begins at i, or 0
-// when there is none or it is not closed.
+// jsonEnd returns the end of the string that begins at i, or of the object or
+// array there if a string comes first in it. Otherwise, or if it is not closed,
+// it returns 0.
 func (p *parser) jsonEnd(i int) int {
-	if p.text[i] != '"' && !jsonOpening.MatchString(p.text[i:]) {
+	if !strings.HasPrefix(strings.TrimLeft(p.text[i:], "{[ \t\r\n"), `"`) {
 		return 0
 	}
 	if end := valueEnd([]byte(p.text[i:]), 0); end != cutShort {
