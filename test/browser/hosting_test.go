@@ -1,0 +1,167 @@
+package browser_test
+
+import (
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"path"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/chromedp/chromedp"
+	"github.com/gorilla/websocket"
+	"github.com/stretchr/testify/assert"
+
+	"kafseek/shared/wire"
+)
+
+// fileServer serves dist/site under /static/kafseek/, calling .wasm a plain
+// download. A handler in instead takes the place of the file that it is named after.
+func fileServer(t *testing.T, instead map[string]http.HandlerFunc) (server *httptest.Server, url string) {
+	t.Helper()
+	const prefix = "/static/kafseek/"
+	files := http.StripPrefix(prefix, http.FileServer(http.Dir(siteDir)))
+	server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if handler := instead[path.Base(r.URL.Path)]; handler != nil {
+			handler(w, r)
+			return
+		}
+		if path.Ext(r.URL.Path) == ".wasm" {
+			w.Header().Set("Content-Type", "application/octet-stream")
+		}
+		files.ServeHTTP(w, r)
+	}))
+	t.Cleanup(server.Close)
+	return server, server.URL + prefix
+}
+
+func TestSiteWorksFromAPlainFileServerOnAnotherOrigin(t *testing.T) {
+	t.Parallel()
+	topic := topicWith(t, parcels(3, 0)...)
+	named := make(chan *proxy, 1)
+	server, site := fileServer(t, map[string]http.HandlerFunc{"config.json": func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprintf(w, `{"proxy":"ws://%s/ws"}`, (<-named).host())
+	}})
+	t.Cleanup(func() { close(named) })
+
+	named <- shared
+	b := open(t, site+searchLink(topic))
+	b.see("#banner", "The proxy refused this page", "--allow-origin")
+
+	named <- serve(t, "--allow-origin", server.URL)
+	b.do(chromedp.Reload())
+	b.count(hits, 3)
+	assert.True(t, strings.HasPrefix(b.copied("button", "Copy link"), site+"#/search?"))
+	assert.True(t, eval[bool](b, `performance.getEntriesByType("resource").every(r => r.name.startsWith(%s))`, site))
+}
+
+func TestPageSaysWhyItCannotStart(t *testing.T) {
+	t.Parallel()
+	otherProtocol := func(w http.ResponseWriter, r *http.Request) {
+		if conn, err := new(websocket.Upgrader).Upgrade(w, r, nil); err == nil {
+			defer conn.Close()
+			_ = conn.WriteJSON(wire.Reply{Type: wire.SayHello, Hello: &wire.Hello{Protocol: wire.Protocol + 1}})
+			_, _, _ = conn.ReadMessage()
+		}
+	}
+	for message, instead := range map[string]map[string]http.HandlerFunc{
+		"app.wasm could not be fetched (HTTP 404)": {"app.wasm": http.NotFound},
+		"config.json should look like":             {"config.json": func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "{proxy") }},
+		"There is no Kafseek proxy at":             {"config.json": http.NotFound},
+		"Reload to get the page":                   {"ws": otherProtocol},
+	} {
+		_, site := fileServer(t, instead)
+		open(t, site).see(alert, message)
+	}
+}
+
+func TestCopyLinkWorksOnAnInsecureOrigin(t *testing.T) {
+	t.Parallel()
+	topic := topicWith(t, parcels(1, 0)...)
+	g := newGateway(t)
+	origin := "http://" + strings.Replace(g.Listener.Addr().String(), "127.0.0.1", insecureHost, 1)
+	g.lead(serve(t, "--allow-origin", origin)).Start()
+
+	b := open(t, origin+"/#/record/"+topic+"/0/0")
+	b.see(value, "Leeds")
+	assert.False(t, eval[bool](b, `"clipboard" in navigator`))
+	assert.Contains(t, b.copied("button", "Copy link"), origin+"/#/record/"+topic+"/0/0?topicId=")
+}
+
+func TestGatewayThatDropsTheUpgradeIsNamed(t *testing.T) {
+	t.Parallel()
+	g := newGateway(t).lead(shared)
+	g.change = func(r *httputil.ProxyRequest) { r.Out.Header.Del("Upgrade") }
+	g.Start()
+	b := open(t, g.URL+"/"+searchLink("any"))
+	b.see(blank, "drops the Upgrade header")
+	b.shot("no-upgrade")
+}
+
+func TestGatewayThatRewritesHostIsNamedAndCanBeAllowed(t *testing.T) {
+	t.Parallel()
+	topic := topicWith(t, parcels(1, 0)...)
+	refused, allowed := newGateway(t), newGateway(t)
+	refused.lead(shared)
+	allowed.lead(serve(t, "--allow-origin", "http://"+allowed.Listener.Addr().String()))
+	for _, g := range []*gateway{refused, allowed} {
+		g.change = func(r *httputil.ProxyRequest) { r.Out.Host = "" }
+		g.Start()
+	}
+	open(t, refused.URL+"/"+searchLink(topic)).see(blank, "The proxy refused this page", "--allow-origin "+refused.URL)
+	open(t, allowed.URL+"/"+searchLink(topic)).count(hits, 1)
+}
+
+func TestEverythingKeepsThePathPrefixBehindTLS(t *testing.T) {
+	t.Parallel()
+	topic := topicWith(t, parcels(2, 0)...)
+	g := newGateway(t).lead(serve(t, "--base-path", "/tools/kafka"))
+	g.StartTLS()
+	site := g.URL + "/tools/kafka/"
+
+	b := open(t, strings.TrimSuffix(site, "/")+searchLink(topic))
+	b.count(hits, 2)
+	b.click(hits, "")
+	link := b.copied("#panel button", "Copy link")
+	assert.True(t, strings.HasPrefix(link, site+"#/record/"), link)
+	b.follow(strings.TrimPrefix(link, site))
+	b.do(chromedp.Reload())
+	b.see("#record-page", "parcel-1")
+}
+
+func TestProgressKeepsAQuietScanAlivePastAnIdleTimeout(t *testing.T) {
+	t.Parallel()
+	topic := slowTopic(t)
+	g := newGateway(t).lead(serve(t, "--max-rate", slowRate))
+	g.idle = 3 * time.Second
+	g.Start()
+	b := open(t, g.URL+"/"+searchLink(topic, "q=key=parcel-2999", "order=oldest"))
+	b.see(status, "Scanning")
+	began := time.Now()
+	b.see(status, "Complete", "1 hit in 3,000 records")
+	assert.Greater(t, time.Since(began), g.idle, "the scan must outlast the timeout to prove anything")
+}
+
+func TestCutSocketKeepsTheRowsAndContinueRepeatsNone(t *testing.T) {
+	t.Parallel()
+	topic := slowTopic(t)
+	g := newGateway(t).lead(serve(t, "--max-rate", slowRate))
+	g.Start()
+	b := open(t, g.URL+"/"+searchLink(topic, "q=needle", "order=oldest"))
+	b.see(hits, "parcel-1499")
+	g.cut()
+	b.see(status, "Incomplete", "was cut")
+	b.see(hits, "parcel-249")
+	b.shot("cut")
+
+	b.button("Continue")
+	b.see(status, "Complete", "12 hits in 3,000 records")
+	assert.Contains(t, b.sent(), `"cursor"`)
+	var want []string
+	for i := 249; i < 3000; i += 250 {
+		want = append(want, fmt.Sprint("parcel-", i))
+	}
+	assert.Equal(t, want, b.texts(hits+" .key"))
+}

@@ -1,0 +1,107 @@
+// Package browser_test drives the built site in Chromium, as a user would. It
+// runs ../../bin/kafseek and ../../dist/site, or what KAFSEEK_BIN and
+// KAFSEEK_SITE name, and the Chromium on PATH or in CHROMIUM.
+package browser_test
+
+import (
+	"cmp"
+	"context"
+	"flag"
+	"fmt"
+	"os"
+	"os/exec"
+	"testing"
+	"time"
+
+	"github.com/chromedp/chromedp"
+	"golang.org/x/sync/errgroup"
+
+	"kafseek/test/kafkatest"
+)
+
+// Every wait is for a condition, so its deadline can suit a busy machine.
+const (
+	patience  = 45 * time.Second
+	pollEvery = 40 * time.Millisecond
+)
+
+// insecureHost leads to loopback, but is no secure origin in the browser's eyes.
+const insecureHost = "kafseek.test"
+
+var (
+	renewImages = flag.Bool("images", false, "renew the screenshots in docs/images")
+	shotsDir    = flag.String("shots", "", "save a screenshot of every state, light and dark, in this `directory`")
+
+	program = cmp.Or(os.Getenv("KAFSEEK_BIN"), "../../bin/kafseek")
+	siteDir = cmp.Or(os.Getenv("KAFSEEK_SITE"), "../../dist/site")
+
+	// What all tests share.
+	browser context.Context
+	kafka   *kafkatest.Cluster
+	shared  *proxy // of kafka
+	demo    *proxy
+)
+
+func TestMain(m *testing.M) {
+	if err := runSuite(m); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+}
+
+func runSuite(m *testing.M) error {
+	if _, err := exec.LookPath(program); err != nil {
+		return fmt.Errorf("%w; run make test-browser, which builds it", err)
+	}
+	stopBrowser, err := startBrowser()
+	if err != nil {
+		return err
+	}
+	defer stopBrowser()
+
+	var starting errgroup.Group
+	starting.Go(func() (err error) {
+		demo, err = startProxy("demo")
+		return err
+	})
+	starting.Go(func() (err error) {
+		if kafka, err = kafkatest.Start(context.Background(), kafkatest.Options{
+			Properties: map[string]string{"log.cleaner.backoff.ms": "200"},
+		}); err != nil {
+			return err
+		}
+		shared, err = startProxy("serve", "--brokers", kafka.Addrs()[0])
+		return err
+	})
+	if err = starting.Wait(); err == nil {
+		m.Run()
+	}
+	demo.stop()
+	shared.stop()
+	if kafka != nil {
+		kafka.Close()
+	}
+	return err
+}
+
+func startBrowser() (stop func(), err error) {
+	path, err := exec.LookPath(cmp.Or(os.Getenv("CHROMIUM"), "chromium"))
+	if err != nil {
+		return nil, fmt.Errorf("%w; install it (apt-get install chromium), or name Chromium or Chrome in CHROMIUM", err)
+	}
+	options := append(chromedp.DefaultExecAllocatorOptions[:],
+		chromedp.ExecPath(path), chromedp.DisableGPU,
+		chromedp.IgnoreCertErrors, // of the tests' own TLS gateway
+		chromedp.Flag("no-sandbox", os.Geteuid() == 0),
+		chromedp.Flag("disable-quic", true),
+		chromedp.Flag("disable-component-update", true),
+		chromedp.Flag("no-proxy-server", true),
+		chromedp.Flag("host-resolver-rules", "MAP "+insecureHost+" 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"))
+	allocator, stopAllocator := chromedp.NewExecAllocator(context.Background(), options...)
+	browser, _ = chromedp.NewContext(allocator)
+	if err := chromedp.Do(browser); err != nil {
+		stopAllocator()
+		return nil, fmt.Errorf("start %s: %w", path, err)
+	}
+	return stopAllocator, nil
+}

@@ -1,0 +1,243 @@
+package browser_test
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/cdproto/input"
+	"github.com/chromedp/cdproto/log"
+	"github.com/chromedp/cdproto/network"
+	"github.com/chromedp/cdproto/runtime"
+	"github.com/chromedp/chromedp"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+// The parts of the page that tests look at.
+const (
+	status      = `[role="status"]`
+	hits        = `[data-hit]`
+	queryBox    = `[aria-label="Query"]`
+	refineBox   = `#refine`
+	refineCount = `#refine-count`
+	blank       = `.blank`
+	alert       = `[role="alert"]`
+	value       = `[data-part="Value"]`
+)
+
+// tab is a page in a browser context of its own: no storage, cache or history
+// is shared. Its test fails on an exception or a breach of the security policy.
+type tab struct {
+	t   *testing.T
+	ctx context.Context
+
+	mutex  sync.Mutex
+	frames []string // sent on any socket
+	faults []string
+}
+
+func open(t *testing.T, url string) *tab {
+	t.Helper()
+	return openIn(t, "UTC", url)
+}
+
+func openIn(t *testing.T, zone, url string) *tab {
+	t.Helper()
+	b := &tab{t: t}
+	ctx, cancel := chromedp.NewContext(browser, chromedp.WithNewBrowserContext(), chromedp.WithListener(b.observe))
+	b.ctx = ctx
+	t.Cleanup(func() {
+		if t.Failed() {
+			text, _ := evaluate[string](b, "location.href + '\\n' + document.body.innerText.slice(0, 3000)")
+			t.Log(text)
+		}
+		cancel()
+		b.mutex.Lock()
+		defer b.mutex.Unlock()
+		assert.Empty(t, b.faults)
+	})
+	require.NoError(t, chromedp.Do(ctx, chromedp.EmulateViewport(1280, 760)))
+	call(b, emulation.SetTimezoneOverride, emulation.SetTimezoneOverrideParams{TimezoneID: zone})
+	call(b, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true})
+	b.do(chromedp.Navigate(url))
+	return b
+}
+
+func (b *tab) observe(event any) {
+	b.mutex.Lock()
+	defer b.mutex.Unlock()
+	switch e := event.(type) {
+	case *network.EventWebSocketFrameSent:
+		b.frames = append(b.frames, string(e.Response.PayloadData))
+	case *runtime.EventExceptionThrown:
+		b.faults = append(b.faults, fmt.Sprintf("%s %+v", e.ExceptionDetails.Text, e.ExceptionDetails.Exception))
+	case *runtime.EventConsoleAPICalled: // the program prints nothing but a panic
+		b.faults = append(b.faults, string(e.Args[0].Value))
+	case *log.EventEntryAdded:
+		if strings.Contains(e.Entry.Text, "Content Security Policy") {
+			b.faults = append(b.faults, e.Entry.Text)
+		}
+	}
+}
+
+// sent is every frame that the page has sent, one a line.
+func (b *tab) sent() string {
+	b.mutex.Lock()
+	defer b.mutex.Unlock()
+	return strings.Join(slices.Clone(b.frames), "\n")
+}
+
+func (b *tab) do(actions ...chromedp.Action[chromedp.Void]) {
+	b.t.Helper()
+	ctx, cancel := context.WithTimeout(b.ctx, patience)
+	defer cancel()
+	require.NoError(b.t, chromedp.Do(ctx, actions...))
+}
+
+func call[P, R any](b *tab, command cdp.Command[P, R], params P) {
+	b.t.Helper()
+	_, err := chromedp.Call(b.ctx, command, params)
+	require.NoError(b.t, err)
+}
+
+// evaluate runs an expression, in which each %s stands for an argument.
+func evaluate[T any](b *tab, expression string, args ...any) (T, error) {
+	for _, arg := range args {
+		literal, _ := json.Marshal(arg)
+		expression = strings.Replace(expression, "%s", strings.ReplaceAll(string(literal), "%", `\u0025`), 1)
+	}
+	ctx, cancel := context.WithTimeout(b.ctx, patience)
+	defer cancel()
+	return chromedp.Run(ctx, chromedp.Evaluate[T](expression, chromedp.EvalAwaitPromise))
+}
+
+func eval[T any](b *tab, expression string, args ...any) T {
+	b.t.Helper()
+	result, err := evaluate[T](b, expression, args...)
+	require.NoError(b.t, err, expression)
+	return result
+}
+
+// until waits for an expression to be true.
+func (b *tab) until(expression string, args ...any) {
+	b.t.Helper()
+	require.Eventually(b.t, func() bool {
+		ok, _ := evaluate[bool](b, "Boolean("+expression+")", args...)
+		return ok
+	}, patience, pollEvery, "%s with %q", expression, args)
+}
+
+// see waits until some element that matches the selector holds each text.
+func (b *tab) see(selector string, texts ...string) {
+	b.t.Helper()
+	b.until(`[...document.querySelectorAll(%s)].some(e => %s.every(text => e.textContent.includes(text)))`, selector, append([]string{}, texts...))
+}
+
+func (b *tab) count(selector string, n int) {
+	b.t.Helper()
+	b.until(`document.querySelectorAll(%s).length === %s`, selector, n)
+}
+
+func (b *tab) texts(selector string) []string {
+	b.t.Helper()
+	return eval[[]string](b, `[...document.querySelectorAll(%s)].map(e => e.textContent)`, selector)
+}
+
+func (b *tab) valueOf(selector string) string {
+	b.t.Helper()
+	return eval[string](b, `document.querySelector(%s).value`, selector)
+}
+
+// click presses the mouse on the first element that matches, and whose text or label starts with name.
+func (b *tab) click(selector, name string) {
+	b.t.Helper()
+	var point []float64
+	require.Eventually(b.t, func() bool {
+		point, _ = evaluate[[]float64](b, `(() => {
+			const e = [...document.querySelectorAll(%s)].find(e => (e.ariaLabel ?? e.textContent).startsWith(%s));
+			e.scrollIntoView({block: "nearest"});
+			const box = e.getBoundingClientRect(), point = [box.x + box.width / 2, box.y + box.height / 2];
+			return e.contains(document.elementFromPoint(...point)) ? point : null;
+		})()`, selector, name)
+		return point != nil
+	}, patience, pollEvery, "nothing to click at %s %q", selector, name)
+	b.do(chromedp.MouseClickXY(point[0], point[1]))
+}
+
+func (b *tab) button(name string) {
+	b.t.Helper()
+	b.click("button", name)
+}
+
+func (b *tab) press(keys string) {
+	b.t.Helper()
+	b.do(chromedp.KeyEvent(keys))
+}
+
+// fill replaces what a field holds, as a paste would.
+func (b *tab) fill(selector, text string) {
+	b.t.Helper()
+	b.until(`(e => (e.focus(), e.select(), true))(document.querySelector(%s))`, selector)
+	if text == "" {
+		b.press("\b")
+		return
+	}
+	call(b, input.InsertText, input.InsertTextParams{Text: text})
+}
+
+// follow goes to another link within the loaded page.
+func (b *tab) follow(link string) {
+	b.t.Helper()
+	eval[bool](b, `new Promise(done => {
+		addEventListener("hashchange", () => done(true), {once: true});
+		location.hash = %s;
+	})`, link)
+}
+
+// clipboard is one for the whole browser.
+var clipboard sync.Mutex
+
+// copied clicks a button and gives what can then be pasted.
+func (b *tab) copied(selector, name string) string {
+	b.t.Helper()
+	clipboard.Lock()
+	defer clipboard.Unlock()
+	b.click(selector, name)
+	b.see("#toast", "copied")
+	eval[bool](b, `window.pasted = null, addEventListener("paste", e => {
+		window.pasted = e.clipboardData.getData("text/plain");
+		e.preventDefault();
+	}, {once: true}), true`)
+	call(b, input.DispatchKeyEvent, input.DispatchKeyEventParams{Type: input.DispatchKeyEventTypeRawKeyDown, Commands: []string{"paste"}})
+	b.until(`window.pasted !== null`)
+	return eval[string](b, `window.pasted`)
+}
+
+// shot saves the state in both themes, if -shots asks for that.
+func (b *tab) shot(name string) {
+	b.t.Helper()
+	if *shotsDir != "" {
+		b.save(*shotsDir, name)
+	}
+}
+
+func (b *tab) save(dir, name string) {
+	b.t.Helper()
+	for _, theme := range []string{"dark", "light"} {
+		call(b, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{
+			Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: theme}},
+		})
+		image, err := chromedp.Run(b.ctx, chromedp.CaptureScreenshot())
+		require.NoError(b.t, err)
+		require.NoError(b.t, os.WriteFile(filepath.Join(dir, name+"-"+theme+".png"), image, 0o644))
+	}
+}
