@@ -14,6 +14,19 @@ import (
 	"kafseek/test/kafkatest"
 )
 
+func TestOneSeedLeadsToEveryBroker(t *testing.T) {
+	t.Parallel()
+	k := threeNodes(t)
+	topic := k.topic(t, 3)
+	k.produce(t, topic, stampedAt(t, "10:01", 2, "first"), stampedAt(t, "10:02", 0, "second"), stampedAt(t, "10:03", 1, "third"))
+
+	for _, seed := range k.Addrs() {
+		out := run(t, "search", topic, "--since", "beginning", "--json", "--brokers", seed)
+		assertAllRead(t, parseSearch(t, out), "third", "second", "first")
+		assert.Equal(t, "first", run(t, "get", topic, "2", "0", "--raw", "--brokers", seed).stdout)
+	}
+}
+
 func TestABrokerThatIsDownCostsOnlyItsPartition(t *testing.T) {
 	t.Parallel()
 	k := threeNodesAlone(t)
