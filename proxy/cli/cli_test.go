@@ -119,3 +119,14 @@ func TestFlagBeatsEnvironmentWhichBeatsTheFile(t *testing.T) {
 		assert.Zero(t, got.status, got.stderr)
 	}
 }
+
+func TestCSVKeepsStandardOutputForRowsAndLinksNeedASite(t *testing.T) {
+	serveRecords(t, batchtest.Values(0, "=1+1")...)
+	assert.Contains(t, runCommand(t, "search", "parcels", "--link").stderr, "add site:")
+	file := filepath.Join(t.TempDir(), "kafseek.yaml")
+	require.NoError(t, os.WriteFile(file, []byte("site: https://example.com/tools/kafka"), 0o600))
+
+	got := runCommand(t, "search", "parcels", "--csv", "--link", "--config", file)
+	assert.Regexp(t, `^topic,.*,link\r\nparcels,0,0,2026-03-10T14:20:00.000Z,,null,'=1\+1,text,,,https://example.com/tools/kafka/#/record/parcels/0/0\?topicId=.{22}\r\n$`, got.stdout)
+	assert.Contains(t, got.stderr, "1 of 1 partition")
+}

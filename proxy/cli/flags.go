@@ -44,3 +44,18 @@ func positive[Flag, Parsed ~int64](flag *Flag, text []byte, parse func(string) (
 	*flag = Flag(n)
 	return err
 }
+
+// formatFlags override how records are decoded.
+type formatFlags struct {
+	KeyFormat   string `placeholder:"auto" help:"Read keys as text, json, hex, avro, protobuf, msgpack, int or uuid."`
+	ValueFormat string `placeholder:"auto" help:"Likewise for values."`
+}
+
+// index is a partition or offset, read as a decimal even with a zero before it or commas in it.
+type index int64
+
+func (i *index) UnmarshalText(text []byte) error {
+	n, err := amount.ParseCount(string(text))
+	*i = index(n)
+	return err
+}

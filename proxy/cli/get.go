@@ -9,6 +9,7 @@ import (
 
 	"kafseek/shared/amount"
 	"kafseek/shared/record"
+	"kafseek/shared/report"
 	"kafseek/shared/wire"
 )
 
@@ -18,17 +19,10 @@ type getCommand struct {
 	Offset    index  `arg:"" help:"The record's offset."`
 
 	clusterFlags `embed:""`
+	formatFlags  `embed:""`
+	linkFlag     `embed:""`
 	Raw          bool `xor:"format" help:"Print the value's bytes and nothing else."`
 	JSON         bool `xor:"format" help:"Print the record as a line of JSON."`
-}
-
-// index is a partition or offset, read as a decimal even with a zero before it or commas in it.
-type index int64
-
-func (i *index) UnmarshalText(text []byte) error {
-	n, err := amount.ParseCount(string(text))
-	*i = index(n)
-	return err
 }
 
 func (c *getCommand) Run(in *invocation) error {
@@ -40,20 +34,27 @@ func (c *getCommand) Run(in *invocation) error {
 		return err
 	}
 	defer t.close()
+	links, err := c.links(t)
+	if err != nil {
+		return err
+	}
 	ctx, cancel := context.WithTimeout(in.ctx, wire.DefaultCaps().Timeout())
 	defer cancel()
-	got, err := t.scanner.Get(ctx, wire.Get{Topic: c.Topic, Partition: int32(c.Partition), Offset: int64(c.Offset)}, 0)
+	got, err := t.scanner.Get(ctx, wire.Get{Topic: c.Topic, Partition: int32(c.Partition), Offset: int64(c.Offset), Formats: wire.Formats(c.formatFlags)}, 0)
 	switch {
 	case err != nil:
 		return err
 	case got.Missing != nil:
 		c.printMissing(in, got.Missing)
 	case c.JSON:
-		jsonResults{in}.hit(got.Record)
+		jsonResults{in}.hit(got.Record, links.record(got.Record))
 	case c.Raw:
 		printRaw(in, got.Record)
 	default:
 		printRecord(in.out, got.Record, in.Now().Location())
+		if c.Link {
+			in.out.line(links.record(got.Record))
+		}
 	}
 	return nil
 }
@@ -76,7 +77,7 @@ func printRaw(in *invocation, hit *record.Hit) {
 		in.err.line("The value is null, which is not the same as empty.")
 	}
 	if hit.Aborted || hit.Pending {
-		in.err.line("The record is ", flagsOf(hit)[0], ": a consumer of committed records does not see it.")
+		in.err.line("The record is ", hit.Flags()[0], ": a consumer of committed records does not see it.")
 	}
 }
 
@@ -84,7 +85,7 @@ func printRecord(t *terminal, hit *record.Hit, zone *time.Location) {
 	var head cells
 	head.add(t, cyan, placeOf(hit))
 	head.add(t, dim, timeOf(hit.Timestamp, zone))
-	for _, flag := range flagsOf(hit) {
+	for _, flag := range hit.Flags() {
 		head.add(t, yellow, "["+flag+"]")
 	}
 	t.line(head.text)
@@ -102,8 +103,14 @@ func printField(t *terminal, label string, f *record.Field) {
 		return
 	}
 	t.line(t.paint(bold, label), gutter, t.paint(dim, fmt.Sprintf("%s, %s", f.Format, amount.Size(int64(f.Size)))))
+	if f.Schema != nil {
+		t.line(gutter, t.paint(dim, printable(report.Schema(f.Schema))))
+	}
 	if f.Error != "" {
 		t.line(gutter, t.paint(yellow, printable(f.Error)))
+	}
+	for _, refusal := range f.Refusals {
+		t.line(gutter, t.paint(dim, printable(refusal.Decoder+": "+refusal.Reason)))
 	}
 	text := f.Text
 	if f.Format == record.Binary {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"kafseek/shared/export"
 	"kafseek/shared/record"
 	"kafseek/shared/wire"
 )
@@ -8,12 +9,7 @@ import (
 // jsonResults prints JSON Lines.
 type jsonResults struct{ *invocation }
 
-func (r jsonResults) hit(hit *record.Hit) {
-	jsonLine(r.out, struct {
-		Type string `json:"type"`
-		*record.Hit
-	}{"hit", hit})
-}
+func (r jsonResults) hit(hit *record.Hit, link string) { jsonLine(r.out, export.Line(hit, link)) }
 
 func (jsonResults) progress(wire.Progress) {}
 

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"fmt"
 	"strings"
 	"time"
@@ -27,16 +26,17 @@ type textResults struct {
 	*invocation
 	query   *query.Query
 	zone    *time.Location
-	resumed bool
+	request wire.Search
+	problem string // the latest that a live tail has reported
 	columns [2]int // the widest place and key so far
 }
 
 func newTextResults(in *invocation, request wire.Search) (*textResults, error) {
 	q, err := query.Compile(request.Query, query.Options{CaseSensitive: request.CaseSensitive, Fixed: request.Fixed})
-	return &textResults{invocation: in, query: q, zone: in.Now().Location(), resumed: request.Cursor != ""}, err
+	return &textResults{invocation: in, query: q, zone: in.Now().Location(), request: request}, err
 }
 
-func (r *textResults) hit(hit *record.Hit) {
+func (r *textResults) hit(hit *record.Hit, link string) {
 	r.err.clearStatus()
 	var line cells
 	line.add(r.out, dim, timeOf(hit.Timestamp, r.zone))
@@ -44,7 +44,7 @@ func (r *textResults) hit(hit *record.Hit) {
 	line.pad(&r.columns[0])
 	line.join(r.excerpt(hit.Key, query.Place{Kind: query.Key}, keyWidth))
 	line.pad(&r.columns[1])
-	for _, flag := range flagsOf(hit) {
+	for _, flag := range hit.Flags() {
 		line.add(r.out, yellow, "["+flag+"]")
 	}
 	for _, header := range hit.Headers { // only those that show why the record matched
@@ -62,6 +62,9 @@ func (r *textResults) hit(hit *record.Hit) {
 	}
 	line.join(r.excerpt(hit.Value, query.Place{Kind: query.Value}, room))
 	r.out.line(line.text)
+	if link != "" {
+		r.out.line(gutter, link)
+	}
 }
 
 func (r *textResults) excerpt(f *record.Field, at query.Place, width int) cells {
@@ -74,7 +77,14 @@ func (r *textResults) excerpt(f *record.Field, at query.Place, width int) cells 
 
 func (r *textResults) progress(progress wire.Progress) {
 	line := report.Line(progress.Totals)
-	if progress.Planned > 0 {
+	if r.request.Follow {
+		if line = "following · " + line; progress.Problem != r.problem && progress.Problem != "" {
+			r.err.clearStatus()
+			r.err.line(r.err.paint(yellow, "Warning: "+printable(progress.Problem)))
+			_ = r.err.flush() // there is nowhere to report to
+		}
+		r.problem = progress.Problem
+	} else if progress.Planned > 0 {
 		line = fmt.Sprintf("%.0f%% · %s", 100*float64(progress.Planned-progress.Remaining)/float64(progress.Planned), line)
 	}
 	r.err.setStatus(line)
@@ -84,17 +94,24 @@ func (r *textResults) summary(s *wire.Summary) {
 	if s.Hits > 0 {
 		r.out.line()
 	}
-	r.out.line(r.out.paint(bold, printable(report.Headline(s, r.resumed, r.zone))))
-	r.out.line(r.out.paint(dim, report.Coverage(s)))
+	r.coverage(r.out, s)
+}
+
+func (r *textResults) coverage(t *terminal, s *wire.Summary) {
+	t.line(t.paint(bold, printable(report.Headline(s, r.request.Cursor != "", r.zone))))
+	t.line(t.paint(dim, report.Coverage(s)))
 	for _, note := range report.Notes(s, r.zone) {
 		if note.Warning {
-			r.out.line(r.out.paint(yellow, "Warning: "+printable(note.Text)))
+			t.line(t.paint(yellow, "Warning: "+printable(note.Text)))
 		} else {
-			r.out.line(printable(note.Text))
+			t.line(printable(note.Text))
 		}
 	}
+	if _, exact := r.query.ExactKey(); exact && !s.Complete && !r.request.KeyPartition && !r.request.Follow && s.Hits == 0 {
+		t.line("The query names one key, so --key-partition would read only where that key is usually sent.")
+	}
 	if s.Cursor != "" {
-		r.out.line(r.out.paint(dim, "To go on, repeat the command with --cursor "+s.Cursor))
+		t.line(t.paint(dim, "To go on, repeat the command with --cursor "+s.Cursor))
 	}
 }
 
@@ -135,19 +152,6 @@ func timeOf(at *record.Instant, zone *time.Location) string {
 		return "timestamp " + at.String()
 	}
 	return when.Format(at.Time().In(zone))
-}
-
-func flagsOf(hit *record.Hit) (flags []string) {
-	if hit.Aborted {
-		flags = append(flags, "aborted")
-	}
-	if hit.Pending {
-		flags = append(flags, "pending")
-	}
-	if cmp.Or(hit.Key, &record.Field{}).Error+cmp.Or(hit.Value, &record.Field{}).Error != "" {
-		flags = append(flags, "undecoded")
-	}
-	return flags
 }
 
 // absence is the word for a field that has no bytes, or "".

@@ -21,12 +21,19 @@ type searchCommand struct {
 	Late          string  `placeholder:"2m" help:"How late a record may be written and still be found with --until, or all."`
 	Order         string  `placeholder:"newest" help:"Read the newest or the oldest first."`
 	Partition     []int32 `placeholder:"N" help:"Read only these partitions."`
+	Offset        *index  `placeholder:"N" help:"Start at this offset in each partition, oldest first."`
+	UntilOffset   *index  `placeholder:"N" help:"End before this offset."`
+	KeyPartition  bool    `help:"With key=abc, read only the partitions that this key is usually sent to."`
+	Follow        bool    `short:"f" help:"Print hits as they are written, from now or from --since, until interrupted."`
 	capFlags      `embed:""`
+	formatFlags   `embed:""`
+	linkFlag      `embed:""`
 	Cursor        string `placeholder:"C" help:"Go on where the same search stopped."`
 	CaseSensitive bool   `help:"Match letter case."`
 	Fixed         bool   `help:"Take the whole query as text."`
 	Uncommitted   bool   `help:"Include aborted and pending records."`
-	JSON          bool   `help:"Print a line of JSON for each hit, then one for the summary."`
+	JSON          bool   `xor:"format" help:"Print a line of JSON for each hit, then one for the summary."`
+	CSV           bool   `xor:"format" help:"Print a header row and a row for each hit, with the coverage on standard error."`
 }
 
 // Help is shown under the command's summary.
@@ -36,7 +43,7 @@ func (searchCommand) Help() string {
 
 // results prints a search as it goes.
 type results interface {
-	hit(*record.Hit)
+	hit(hit *record.Hit, link string)
 	progress(wire.Progress)
 	summary(*wire.Summary)
 }
@@ -46,7 +53,19 @@ func (c *searchCommand) request() wire.Search {
 		Topics: []string{c.Topics}, Partitions: c.Partition, Query: strings.Join(c.Query, " "),
 		Since: c.Since, Until: c.Until, Late: c.Late, Order: wire.Order(c.Order),
 		CaseSensitive: c.CaseSensitive, Fixed: c.Fixed, Uncommitted: c.Uncommitted, Caps: c.caps(), Cursor: c.Cursor,
+		Offset: (*int64)(c.Offset), UntilOffset: (*int64)(c.UntilOffset), KeyPartition: c.KeyPartition, Follow: c.Follow, Formats: wire.Formats(c.formatFlags),
 	}
+}
+
+func (c *searchCommand) results(in *invocation, request wire.Search) (results, error) {
+	text, err := newTextResults(in, request)
+	switch {
+	case c.JSON:
+		return jsonResults{in}, err
+	case c.CSV:
+		return &csvResults{textResults: text, links: c.Link}, err
+	}
+	return text, err
 }
 
 func (c *searchCommand) Run(in *invocation) error {
@@ -56,25 +75,27 @@ func (c *searchCommand) Run(in *invocation) error {
 	}
 	defer t.close()
 	request, opts := c.request(), scan.Options{Now: in.Now()}
-	if !c.JSON {
+	if !c.JSON && !c.CSV {
 		opts.Preview = linePreview
 	}
 	search, err := t.scanner.Prepare(request, opts)
 	if err != nil {
 		return pointAt(request.Query, err)
 	}
-	var out results = jsonResults{in}
-	if !c.JSON {
-		if out, err = newTextResults(in, request); err != nil {
-			return err
-		}
+	links, err := c.links(t)
+	if err != nil {
+		return err
+	}
+	out, err := c.results(in, request)
+	if err != nil {
+		return err
 	}
 
 	ctx, cancel := context.WithCancel(in.ctx)
 	defer cancel()
 	summary, err := search.Fill(ctx, scan.Page{
 		Take: func(hit *record.Hit) bool {
-			out.hit(hit)
+			out.hit(hit, links.record(hit))
 			return true
 		},
 		Progress: func(progress wire.Progress) {

@@ -7,10 +7,11 @@ import (
 	"strings"
 	"syscall"
 
-	"kafseek/proxy/broker"
+	"kafseek/proxy/config"
 	"kafseek/proxy/demo"
 	"kafseek/proxy/scan"
 	"kafseek/proxy/server"
+	"kafseek/shared/wire"
 	"kafseek/web"
 )
 
@@ -28,6 +29,7 @@ type serverFlags struct {
 	MaxTime     duration `group:"Ceilings" default:"2m" help:"Time that one search runs."`
 	MaxRate     size     `group:"Ceilings" default:"200MiB" help:"Bytes fetched per second, over all searches."`
 	MaxSearches count    `group:"Ceilings" default:"8" help:"Searches at once."`
+	MaxTails    count    `group:"Ceilings" default:"16" help:"Live tails at once."`
 }
 
 type serveCommand struct {
@@ -46,7 +48,7 @@ func (c *serveCommand) Run(in *invocation) error {
 		return err
 	}
 	defer t.close()
-	return c.serve(in, listener, server.Config{Cluster: t.cluster, Label: t.label})
+	return c.serve(in, listener, t, nil)
 }
 
 type demoCommand struct {
@@ -64,9 +66,12 @@ func (c *demoCommand) Run(in *invocation) error {
 		return err
 	}
 	defer embedded.Close()
-	cluster := broker.New(broker.Config{Seeds: embedded.Addrs()})
-	defer cluster.Close()
-	return c.serve(in, listener, server.Config{Cluster: cluster, Label: "demo", Examples: embedded.Examples()},
+	t, err := newTarget(config.Cluster{Name: "demo"}, embedded.Addrs())
+	if err != nil {
+		return err
+	}
+	defer t.close()
+	return c.serve(in, listener, t, embedded.Examples(),
 		"Or from another terminal:",
 		"  kafseek search 'orders.*' order-88412 --brokers "+embedded.Addrs()[0])
 }
@@ -95,13 +100,15 @@ func (f *serverFlags) listen() (net.Listener, error) {
 	return listener, err
 }
 
-func (f *serverFlags) serve(in *invocation, listener net.Listener, cfg server.Config, hints ...string) error {
-	cfg.Site, cfg.Version = web.Site(), in.Version
-	cfg.BasePath, cfg.AllowOrigins, cfg.AllowHosts = f.BasePath, f.AllowOrigin, f.AllowHost
-	cfg.Scanner = scan.New(cfg.Cluster, scan.Limits{
-		Ceilings: caps(f.MaxLimit, f.MaxScan, f.MaxBytes, f.MaxTime), Searches: int(f.MaxSearches), Rate: int64(f.MaxRate),
+func (f *serverFlags) serve(in *invocation, listener net.Listener, t *target, examples []wire.Example, hints ...string) error {
+	limits := scan.Limits{
+		Ceilings: caps(f.MaxLimit, f.MaxScan, f.MaxBytes, f.MaxTime), Searches: int(f.MaxSearches), Tails: int(f.MaxTails), Rate: int64(f.MaxRate),
+	}
+	s, err := server.New(server.Config{
+		Cluster: t.cluster, Scanner: scan.New(t.cluster, limits).DecodeWith(t.decoders), Label: t.label,
+		Pipelines: t.settings.Pipelines, LogURL: t.settings.LogURL, Site: web.Site(), Version: in.Version, Examples: examples,
+		BasePath: f.BasePath, AllowOrigins: f.AllowOrigin, AllowHosts: f.AllowHost,
 	})
-	s, err := server.New(cfg)
 	if err != nil {
 		return err
 	}

@@ -7,15 +7,17 @@ import (
 
 	"kafseek/proxy/broker"
 	"kafseek/proxy/config"
+	"kafseek/proxy/decode"
 	"kafseek/proxy/scan"
 )
 
 // clusterFlags say which cluster to read. A flag beats its environment
 // variable, which beats the file.
 type clusterFlags struct {
-	Brokers string `group:"Cluster" env:"KAFKA_BROKERS" placeholder:"HOST:PORT,..." help:"Kafka brokers to start from."`
-	Config  string `group:"Cluster" env:"KAFSEEK_CONFIG" placeholder:"FILE" help:"A YAML file of settings."`
-	Cluster string `group:"Cluster" env:"KAFSEEK_CLUSTER" placeholder:"NAME" help:"One of the clusters that the file names."`
+	Brokers        string `group:"Cluster" env:"KAFKA_BROKERS" placeholder:"HOST:PORT,..." help:"Kafka brokers to start from."`
+	SchemaRegistry string `group:"Cluster" env:"SCHEMA_REGISTRY_URL" placeholder:"URL" help:"A Confluent-compatible schema registry."`
+	Config         string `group:"Cluster" env:"KAFSEEK_CONFIG" placeholder:"FILE" help:"A YAML file of settings."`
+	Cluster        string `group:"Cluster" env:"KAFSEEK_CLUSTER" placeholder:"NAME" help:"One of the clusters that the file names."`
 }
 
 // target is an opened cluster with its settings.
@@ -23,6 +25,7 @@ type target struct {
 	settings config.Cluster
 	label    string // names it to people
 	cluster  *broker.Cluster
+	decoders *decode.Decoders
 	scanner  *scan.Scanner // with no ceilings
 }
 
@@ -43,9 +46,23 @@ func (f *clusterFlags) open() (*target, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &target{settings: settings, label: cmp.Or(settings.Name, seeds[0]), cluster: broker.New(broker.Config{Seeds: seeds})}
-	t.scanner = scan.New(t.cluster, scan.Limits{})
+	if url := strings.TrimSpace(f.SchemaRegistry); url != "" {
+		settings.Decoding.Registry.URL = url
+	}
+	return newTarget(settings, seeds)
+}
+
+func newTarget(settings config.Cluster, seeds []string) (*target, error) {
+	decoders, err := decode.New(settings.Decoding)
+	if err != nil {
+		return nil, err
+	}
+	t := &target{settings: settings, label: cmp.Or(settings.Name, seeds[0]), cluster: broker.New(broker.Config{Seeds: seeds}), decoders: decoders}
+	t.scanner = scan.New(t.cluster, scan.Limits{}).DecodeWith(decoders)
 	return t, nil
 }
 
-func (t *target) close() { t.cluster.Close() }
+func (t *target) close() {
+	t.cluster.Close()
+	t.decoders.Close()
+}

@@ -9,12 +9,14 @@ import (
 	"io"
 	"maps"
 	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
+	"kafseek/proxy/decode"
 	"kafseek/shared/wire"
 )
 
@@ -25,6 +27,8 @@ const maxFileBytes = 1 << 20
 type File struct {
 	settings `yaml:",inline"`
 	Clusters map[string]settings `yaml:"clusters"`
+
+	dir string // what relative paths in it start from
 }
 
 // settings are one cluster's, as written.
@@ -33,6 +37,7 @@ type settings struct {
 	Site      link                `yaml:"site"`
 	LogURL    link                `yaml:"logUrl"`
 	Pipelines map[string]pipeline `yaml:"pipelines"`
+	Decoding  decode.Settings     `yaml:",inline"`
 }
 
 // Cluster is the settings in force for one cluster.
@@ -42,11 +47,12 @@ type Cluster struct {
 	Site      string // where people open Kafseek, for links
 	LogURL    string // a template for links to a consumer's logs
 	Pipelines map[string][]wire.Stage
+	Decoding  decode.Settings
 }
 
 // Load reads the file at path. An empty path gives an empty File.
 func Load(path string) (*File, error) {
-	file := new(File)
+	file := &File{dir: filepath.Dir(path)}
 	if path == "" {
 		return file, nil
 	}
@@ -123,7 +129,7 @@ func (f *File) Cluster(name string) (Cluster, error) {
 	cluster := Cluster{
 		Name: name, Brokers: cmp.Or(strings.Join(own.Brokers, ","), strings.Join(f.Brokers, ",")),
 		Site: string(cmp.Or(own.Site, f.Site)), LogURL: string(cmp.Or(own.LogURL, f.LogURL)),
-		Pipelines: map[string][]wire.Stage{},
+		Pipelines: map[string][]wire.Stage{}, Decoding: f.decoding(own.Decoding),
 	}
 	for _, pipelines := range []map[string]pipeline{f.Pipelines, own.Pipelines} {
 		for name, stages := range pipelines {

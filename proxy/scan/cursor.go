@@ -26,6 +26,8 @@ type cursor struct {
 	Times       timeRange     `json:"times"`
 	Hits        int64         `json:"hits,omitempty"`
 	Undecoded   int64         `json:"undecoded,omitempty"`
+	Others      int           `json:"others,omitempty"` // partitions left out for not being the key's
+	Counted     *counted      `json:"counted,omitempty"`
 	Topics      []cursorTopic `json:"topics"`
 }
 
@@ -38,14 +40,18 @@ type cursorTopic struct {
 // fingerprint hashes what decides a search's hits, apart from its times. It
 // takes the query as typed, so that it outlives changes to the query's printing.
 func fingerprint(r *request, in wire.Search) string {
-	sum := sha256.Sum256(fmt.Appendf(nil, "%q %v %q %t %t %t %s %d",
-		r.topics, r.partitions, strings.TrimSpace(in.Query), in.CaseSensitive, in.Fixed, r.uncommitted, r.order, r.late))
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q %v %q %t %t %t %s %d %d %d %t %t %q %q",
+		r.topics, r.partitions, strings.TrimSpace(in.Query), in.CaseSensitive, in.Fixed, r.uncommitted, r.order, r.late,
+		r.offsets.From, r.offsets.To, in.KeyPartition, in.Follow, in.KeyFormat, in.ValueFormat))
 	return base64.RawURLEncoding.EncodeToString(sum[:9])
 }
 
 // cursor encodes the search's positions as delivered.
 func (s *Search) cursor() string {
-	c := cursor{Fingerprint: s.fingerprint, Times: s.times, Hits: s.earlier().Hits + s.hits, Undecoded: s.undecoded()}
+	c := cursor{Fingerprint: s.fingerprint, Times: s.times, Hits: s.earlier().Hits + s.hits, Undecoded: s.undecoded(), Others: s.others}
+	if s.counting != 0 {
+		c.Counted = new(s.counted())
+	}
 	for i, l := range s.lanes {
 		if i == 0 || l.topic != s.lanes[i-1].topic {
 			c.Topics = append(c.Topics, cursorTopic{Name: l.topic.name, ID: l.topic.idText})
@@ -120,7 +126,7 @@ func (c *cursor) sound() bool {
 		}
 	}
 	const lastTime = 1 << 60
-	return len(c.Topics) > 0 && c.Hits >= 0 && c.Undecoded >= 0 &&
+	return len(c.Topics) > 0 && c.Hits >= 0 && c.Undecoded >= 0 && c.Others >= 0 &&
 		c.Times.Since >= -1 && c.Times.Until >= 0 && (c.Times.Until < lastTime || c.Times.Until == never)
 }
 

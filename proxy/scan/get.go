@@ -9,6 +9,7 @@ import (
 
 	"kafseek/proxy/batch"
 	"kafseek/proxy/broker"
+	"kafseek/proxy/decode"
 	"kafseek/shared/record"
 	"kafseek/shared/wire"
 )
@@ -35,7 +36,10 @@ func (s *Scanner) Get(ctx context.Context, ask wire.Get, previewBytes int) (Got,
 	if err != nil {
 		return Got{}, err
 	}
-	g := &lookup{Get: ask, scanner: s, topic: newTopic(t.Name, t.ID), preview: preview(previewBytes)}
+	g := &lookup{Get: ask, scanner: s, preview: preview(previewBytes)}
+	if g.topic, err = s.newTopic(t, ask.Formats); err != nil {
+		return Got{}, wire.Errorf(wire.BadRequest, "%v", err)
+	}
 	if ask.TopicID != "" && g.topic.idText != "" && ask.TopicID != g.topic.idText {
 		got := g.missing(wire.Recreated, "%s was deleted and made again since this link was made, and the record went with it.", t.Name)
 		got.Missing.Start, got.Missing.End = nil, nil
@@ -151,14 +155,15 @@ func (g *lookup) find(ctx context.Context, b *batch.Batch) (Got, error) {
 		if records.Offset != g.Offset {
 			continue
 		}
-		r := record.Record{
-			Offset: g.Offset, Timestamp: records.Timestamp, Key: record.Part{Data: records.Key}, Value: record.Part{Data: records.Value},
-			Aborted: b.Aborted, Pending: g.Offset >= g.stable,
-		}
-		if r.Headers, err = records.AppendHeaders(nil); err != nil {
+		var v view
+		if err = v.load(ctx, g.topic, &records); err != nil {
 			break
 		}
-		return Got{Record: new(g.preview.hit(g.topic, g.Partition, &r, nil))}, nil
+		v.Aborted, v.Pending = b.Aborted, g.Offset >= g.stable
+		hit := g.preview.hit(g.topic, g.Partition, &v, nil)
+		g.topic.explain(ctx, hit.Key, decode.Key, records.Key)
+		g.topic.explain(ctx, hit.Value, decode.Value, records.Value)
+		return Got{Record: &hit}, nil
 	}
 	if err := cmp.Or(err, records.Err()); err != nil {
 		return g.unreadable(err), nil

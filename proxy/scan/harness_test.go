@@ -57,7 +57,7 @@ func (r rig) prepare(in wire.Search) (*Search, error) {
 	if in.Topics == nil {
 		in.Topics = []string{brokertest.Topic}
 	}
-	if in.Since == "" {
+	if in.Since == "" && !in.Follow {
 		in.Since = "beginning"
 	}
 	return r.Prepare(in, Options{Now: time.UnixMilli(noon).UTC().Add(24 * time.Hour), Preview: 16 << 10})

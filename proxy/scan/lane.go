@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"fmt"
 	"slices"
 
 	"kafseek/proxy/broker"
@@ -27,32 +28,12 @@ type lane struct {
 	failures int // fetches in a row that gave an error or nothing
 }
 
-// topic is what the lanes of one topic share.
-type topic struct {
-	name   string
-	id     broker.TopicID
-	idText string
-}
-
-func newTopic(name string, id broker.TopicID) *topic { return &topic{name, id, id.String()} }
-
 // piece is a stretch of a lane's offsets.
 type piece struct {
 	wire.Span
 	claimed bool     // fetched, and being matched unless there is a result
 	records int64    // what the claim took from the scan cap
 	result  *outcome // waiting for the pieces before it
-}
-
-// tally counts records.
-type tally struct{ scanned, inRange, undecoded int64 }
-
-func (t tally) plus(u tally) tally {
-	return tally{t.scanned + u.scanned, t.inRange + u.inRange, t.undecoded + u.undecoded}
-}
-
-func (t tally) minus(u tally) tally {
-	return t.plus(tally{-u.scanned, -u.inRange, -u.undecoded})
 }
 
 // held is a hit that waits for its turn in the merge.
@@ -64,6 +45,13 @@ type held struct {
 
 func (l *lane) partition() broker.Partition {
 	return broker.Partition{Topic: l.topic.name, ID: l.Partition}
+}
+
+func (l *lane) String() string {
+	if l.Partition == wire.WholeTopic {
+		return l.topic.name
+	}
+	return fmt.Sprintf("%s/%d", l.topic.name, l.Partition)
 }
 
 // probing reports whether a newest-first lane is still looking for its end.

@@ -5,8 +5,6 @@ import (
 	"slices"
 
 	"kafseek/proxy/batch"
-	"kafseek/shared/query"
-	"kafseek/shared/record"
 	"kafseek/shared/wire"
 )
 
@@ -53,19 +51,22 @@ type matcher struct {
 	*request
 	*task
 	preview preview
+	census  Counting
 	reader  *batch.Reader
 
-	out     outcome
-	weight  int                // of out.hits
-	recent  [edgeRecords]int64 // times of the latest records, in a ring
-	seen    int                // records that went into recent
-	found   []match            // in the current batch, by offset
-	headers []record.Header
+	out        outcome
+	weight     int                // of out.hits
+	recent     [edgeRecords]int64 // times of the latest records, in a ring
+	seen       int                // records that went into recent
+	found      []match            // in the current batch, by offset
+	foundBytes int
+	partial    bool // found lacks the batch's later matches, so its last one only marks where to stop
+	current    view
 }
 
 // match is a record that matched, still borrowed from its batch.
 type match struct {
-	record.Record
+	view
 	before, through tally // of the batch, by offset: without this record and with it
 }
 
@@ -74,8 +75,9 @@ func (s *Search) match(ctx context.Context, j *job) {
 	select {
 	case reader := <-s.scanner.readers:
 		defer s.scanner.putReader(reader)
+		m := matcher{request: &s.request, preview: s.preview, census: s.counting, reader: reader}
 		for _, t := range j.tasks {
-			m := matcher{request: &s.request, task: t, preview: s.preview, reader: reader}
+			m.task, m.weight, m.seen = t, 0, 0
 			t.outcome = m.run(ctx)
 		}
 	case <-ctx.Done():
@@ -92,107 +94,23 @@ func (m *matcher) run(ctx context.Context) *outcome {
 		if err != nil {
 			m.skip(i, err)
 		} else if !m.keep(read) {
-			return &m.out
+			return m.result(ctx)
 		}
-	}
-	if ctx.Err() != nil {
-		return nil
 	}
 	for i, timestamp := range m.recent[:min(m.seen, edgeRecords)] {
 		if rank := m.rank(timestamp); i == 0 || rank < m.out.edge {
 			m.out.edge = rank
 		}
 	}
-	return &m.out
+	return m.result(ctx)
 }
 
-// walk reads the records of one batch that lie in the span, and leaves those
-// that match in m.found.
-func (m *matcher) walk(ctx context.Context, b *batch.Batch) (read tally, err error) {
-	m.found = m.found[:0]
-	records, err := m.reader.Open(b)
-	if err != nil || b.Control || b.Aborted && !m.uncommitted {
-		return read, err // opened all the same: only the checksum vouches for the header
-	}
-	var pass query.Pass
-	if m.sieve != nil {
-		pass = m.sieve.Over(records.Bytes())
-	}
-	candidate := -1 // where the pre-check next sees a possible hit
-	var far [edgeRecords]int64
-	timed, lateFrom := 0, m.lateFrom()
-
-	for records.Next() && records.Offset < m.span.To {
-		if records.Offset < m.span.From {
-			continue
-		}
-		before := read
-		read.scanned++
-		if records.Timestamp >= 0 && (timed < edgeRecords || !m.backward) {
-			far[timed%edgeRecords] = records.Timestamp
-			timed++
-		}
-		if records.Timestamp >= lateFrom {
-			m.out.run.length++
-		} else {
-			m.out.run = lateTail{broken: true, start: records.Offset + 1}
-		}
-		if m.probing || !m.times.holds(records.Timestamp) {
-			continue
-		}
-		read.inRange++
-		undecoded := framed(records.Key) || framed(records.Value)
-		if undecoded {
-			read.undecoded++
-		}
-		if m.sieve != nil {
-			if candidate < records.Start {
-				if candidate = pass.Next(records.Start); candidate < 0 {
-					candidate = len(records.Bytes())
-				}
-			}
-			if candidate >= records.End {
-				continue
-			}
-		}
-		if err := m.try(&records, b.Aborted, undecoded, before, read); err != nil {
-			return read, err
-		}
-		if read.scanned%64 == 0 && ctx.Err() != nil {
-			break // a slow regex over one large batch must not outlast a cancel
-		}
-	}
-	for _, timestamp := range far[:min(timed, edgeRecords)] {
-		m.recent[m.seen%edgeRecords] = timestamp
-		m.seen++
-	}
-	return read, records.Err()
-}
-
-// try runs the query on the current record.
-func (m *matcher) try(records *batch.Records, aborted, undecoded bool, before, through tally) (err error) {
-	// One more than there is room for shows where to stop.
-	wanted := m.room.hits - len(m.out.hits) + 1
-	if !m.backward && len(m.found) >= wanted {
+// result is nil once ctx has ended, since that may have cut a batch or a decoder short.
+func (m *matcher) result(ctx context.Context) *outcome {
+	if ctx.Err() != nil {
 		return nil
 	}
-	if m.headers, err = records.AppendHeaders(m.headers[:0]); err != nil {
-		return err
-	}
-	if m.backward && len(m.found) >= 2*wanted {
-		m.found = slices.Delete(m.found, 0, wanted)
-	}
-	m.found = append(m.found, match{before: before, through: through, Record: record.Record{
-		Offset: records.Offset, Timestamp: records.Timestamp, Headers: m.headers,
-		Key: record.Part{Data: records.Key}, Value: record.Part{Data: records.Value},
-		Aborted: aborted, Pending: records.Offset >= m.stable, Undecoded: undecoded,
-	}})
-	if last := &m.found[len(m.found)-1]; m.query.Match(&last.Record) {
-		last.Headers = slices.Clone(m.headers)
-	} else {
-		m.found = m.found[:len(m.found)-1]
-	}
-	return nil
+	return new(m.out)
 }
 
 // keep copies the batch's matches out as hits. If the room runs out, it ends
@@ -207,7 +125,7 @@ func (m *matcher) keep(read tally) bool {
 		if m.backward {
 			before = m.out.read.plus(read.minus(found.through))
 		}
-		if len(m.out.hits) >= m.room.hits || m.weight >= m.room.bytes {
+		if len(m.out.hits) >= m.room.hits || m.weight >= m.room.bytes || m.partial && i == len(m.found)-1 {
 			m.out.read, m.out.edge = before, m.rank(found.Timestamp)
 			m.out.run = lateTail{broken: true, start: found.Offset} // the match will break any run
 			if m.backward {
@@ -217,7 +135,7 @@ func (m *matcher) keep(read tally) bool {
 			}
 			return false
 		}
-		hit := m.preview.hit(m.lane.topic, m.lane.Partition, &found.Record, m.query)
+		hit := m.preview.hit(m.lane.topic, m.lane.Partition, &found.view, m.query)
 		m.weight += hit.Weight()
 		m.out.hits = append(m.out.hits, held{hit, m.rank(found.Timestamp), before})
 	}
@@ -244,10 +162,4 @@ func (m *matcher) skip(i int, cause error) {
 	}
 	m.out.gaps = append(m.out.gaps, wire.Gap{Span: gap, Reason: "a batch could not be read: " + cause.Error()})
 	m.out.run = lateTail{broken: true, start: gap.To}
-}
-
-// framed reports whether a part needs a schema to be read.
-func framed(data []byte) bool {
-	_, ok := record.SchemaID(data)
-	return ok
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"sync"
 
 	"kafseek/proxy/broker"
 	"kafseek/shared/wire"
@@ -24,6 +23,14 @@ func (s *Search) plan(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	others := 0
+	lanes = slices.DeleteFunc(lanes, func(l *lane) bool {
+		other := !l.Planned && !s.mayHoldKey(l)
+		if other {
+			others++
+		}
+		return other
+	})
 	if len(lanes) > maxLanes {
 		return wire.Errorf(wire.BadRequest, "these topics have %d partitions and one search reads at most %d; name fewer", len(lanes), maxLanes)
 	}
@@ -35,6 +42,7 @@ func (s *Search) plan(ctx context.Context) error {
 		}
 	}
 	s.lanes, s.planned = lanes, true
+	s.others += others
 	return nil
 }
 
@@ -63,7 +71,7 @@ func noSuchPartition(t broker.Topic, partition int32) error {
 
 // lanesOf makes a topic's lanes, or one that stands for its error.
 func (s *Search) lanesOf(t broker.Topic) []*lane {
-	shared := newTopic(t.Name, t.ID)
+	shared := s.newTopic(t)
 	if t.Err != nil {
 		return []*lane{s.newLane(shared, position{Partition: wire.WholeTopic}, t.Err)}
 	}
@@ -100,7 +108,7 @@ func (s *Search) resumedLanes(ctx context.Context) ([]*lane, error) {
 			lanes = append(lanes, s.lanesOf(now)...)
 			continue
 		}
-		shared := newTopic(saved.Name, now.ID)
+		shared := s.newTopic(now)
 		recreated := now.Err == nil && saved.ID != "" && shared.idText != "" && saved.ID != shared.idText
 		shared.idText = cmp.Or(saved.ID, shared.idText)
 		for _, p := range saved.Positions {
@@ -130,79 +138,4 @@ func (s *Search) lostLane(t *topic, p position) *lane {
 		l.At = l.From
 	}
 	return l
-}
-
-// fixRanges looks up each lane's offsets. The ends come first: on a busy log, a
-// stable offset taken before them would look like an open transaction, and a
-// seek that found nothing would skip what was written since.
-func (s *Search) fixRanges(ctx context.Context, lanes []*lane) {
-	lookUp := func(lanes []*lane, at int64, isolation broker.Isolation) map[broker.Partition]broker.Offset {
-		return s.scanner.cluster.Offsets(ctx, partitionsOf(lanes), at, isolation)
-	}
-	ends := lookUp(lanes, broker.LogEnd, broker.ReadUncommitted)
-	lanes = slices.DeleteFunc(lanes, func(l *lane) bool {
-		l.err = ends[l.partition()].Err
-		return l.err != nil
-	})
-
-	var starts, stables, firsts, lates map[broker.Partition]broker.Offset
-	var wg sync.WaitGroup
-	wg.Go(func() { starts = lookUp(lanes, broker.LogStart, broker.ReadUncommitted) })
-	wg.Go(func() { stables = lookUp(lanes, broker.LogEnd, broker.ReadCommitted) })
-	if s.times.Since >= 0 {
-		wg.Go(func() { firsts = lookUp(lanes, s.times.Since, broker.ReadUncommitted) })
-	}
-	if s.lateFrom() != never {
-		wg.Go(func() { lates = lookUp(lanes, s.lateFrom(), broker.ReadUncommitted) })
-	}
-	wg.Wait()
-
-	// After records were deleted, a seek can find nothing although a later
-	// segment has a match. The newest time in the log gives that away.
-	newest := lookUp(slices.DeleteFunc(slices.Clone(lanes), func(l *lane) bool {
-		return firsts[l.partition()].Offset >= 0 || starts[l.partition()].Offset <= 0
-	}), broker.MaxTimestamp, broker.ReadUncommitted)
-
-	for _, l := range lanes {
-		p := l.partition()
-		if l.err = cmp.Or(starts[p].Err, stables[p].Err, firsts[p].Err, lates[p].Err); l.err != nil {
-			continue
-		}
-		from, late := max(starts[p].Offset, firsts[p].Offset), int64(-1)
-		if firsts[p].Offset < 0 {
-			if top, asked := newest[p]; !asked || top.Err != nil || top.Timestamp < s.times.Since {
-				from = ends[p].Offset
-			}
-		}
-		if lates != nil {
-			late = lates[p].Offset
-		}
-		s.fixRange(l, from, late, stables[p].Offset, ends[p].Offset)
-		if l.Trimmed = l.From > 0 && l.From == starts[p].Offset; l.Trimmed && firsts[p].Offset == l.From {
-			l.Kept = firsts[p].Timestamp
-		}
-	}
-}
-
-// fixRange sets a lane's range. late is the first offset well past the end time, or -1.
-func (s *Search) fixRange(l *lane, from, late, stable, end int64) {
-	l.Planned, l.End = true, max(end, 0)
-	l.From, l.Stable = min(max(from, 0), l.End), min(max(stable, 0), l.End)
-	if l.To = max(l.From, l.Stable); s.uncommitted {
-		l.To = l.End
-	}
-	if l.At = l.From; l.newest {
-		l.At = l.To
-	}
-	if start := max(late, l.From); late >= 0 && l.To-start > lateRun {
-		l.Late = &lateSearch{At: start, Start: start}
-	}
-}
-
-func partitionsOf(lanes []*lane) []broker.Partition {
-	partitions := make([]broker.Partition, len(lanes))
-	for i, l := range lanes {
-		partitions[i] = l.partition()
-	}
-	return partitions
 }

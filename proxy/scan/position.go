@@ -24,8 +24,9 @@ type position struct {
 	// At parts what is read from what is not: newest-first has From..At left,
 	// and oldest-first At..To.
 	At int64 `json:"a,omitempty"`
-	// Stable and End are the last stable offset and the log's end when the
-	// range was fixed.
+	// Start, Stable and End are the log's start, its last stable offset and its
+	// end when the range was fixed.
+	Start  int64 `json:"b,omitempty"`
 	Stable int64 `json:"s,omitempty"`
 	End    int64 `json:"e,omitempty"`
 	// Trimmed says that the range begins where deleted records end. Kept is the
@@ -93,5 +94,5 @@ func (p *position) sound() bool {
 		return false
 	}
 	return p.Partition >= 0 && len(p.Gaps) <= maxGaps &&
-		ordered(0, p.From, p.At, p.To, p.End, furthest) && ordered(0, p.Stable, p.End)
+		ordered(0, p.Start, p.From, p.At, p.To, p.End, furthest) && ordered(0, p.Stable, p.End)
 }

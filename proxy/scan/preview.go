@@ -2,7 +2,6 @@ package scan
 
 import (
 	"bytes"
-	"fmt"
 	"strings"
 	"unicode/utf8"
 
@@ -15,13 +14,13 @@ import (
 type preview int
 
 // hit copies a record. A part that must be cut is cut round q's first match; q may be nil.
-func (size preview) hit(t *topic, partition int32, r *record.Record, q Matcher) record.Hit {
+func (size preview) hit(t *topic, partition int32, r *view, q Matcher) record.Hit {
 	hit := record.Hit{
 		Topic: t.name, TopicID: t.idText, Partition: partition, Offset: r.Offset, Timestamp: record.At(r.Timestamp),
-		Key:     payload(r.Key, size/4, query.Place{Kind: query.Key}, q),
-		Value:   payload(r.Value, size, query.Place{Kind: query.Value}, q),
+		Key:     payload(r.Key, r.key, size/4, query.Place{Kind: query.Key}, q),
+		Value:   payload(r.Value, r.value, size, query.Place{Kind: query.Value}, q),
 		Headers: make([]record.HitHeader, 0, min(len(r.Headers), 16)),
-		Aborted: r.Aborted, Pending: r.Pending,
+		Aborted: r.Aborted, Pending: r.Pending, Undecoded: r.Undecoded,
 	}
 	const headerOverhead = 64
 	spent := 0
@@ -43,11 +42,17 @@ func (size preview) hit(t *topic, partition int32, r *record.Record, q Matcher) 
 	return hit
 }
 
-// payload is the field of a key or value, which unlike a header may be framed.
-func payload(p record.Part, size preview, at query.Place, q Matcher) *record.Field {
+// payload is the field of a key or value, which unlike a header may have been decoded.
+func payload(p record.Part, from source, size preview, at query.Place, q Matcher) *record.Field {
 	f := field(p, size, at, q)
-	if id, ok := record.SchemaID(p.Data); ok {
-		f.Error = fmt.Sprintf("not decoded: it starts like a schema registry's framing, with schema id %d", id)
+	if f == nil {
+		return nil
+	}
+	f.Error, f.Schema = from.problem, from.schema
+	if f.Format != record.Binary && !bytes.Equal(p.Data, from.stored) {
+		if f.Truncated = f.Truncated || size > 0 && len(from.stored) > int(size); !f.Truncated {
+			f.Base64 = bytes.Clone(from.stored)
+		}
 	}
 	return f
 }

@@ -45,6 +45,10 @@ type request struct {
 	sieve       *query.Sieve // or nil
 	order       wire.Order
 	uncommitted bool
+	follow      bool
+	formats     wire.Formats
+	offsets     wire.Span // in every partition; From is -1 and To is never where none was given
+	key         []byte    // whose partitions alone are read, or nil
 	times       timeRange
 	late        int64 // the allowance in milliseconds, or never
 	caps        wire.Caps
@@ -82,7 +86,11 @@ func parseRequest(in wire.Search, ceilings wire.Caps, now time.Time) (r request,
 	if len(r.partitions) > 0 && r.partitions[0] < 0 {
 		return r, wire.Errorf(wire.BadRequest, "there is no partition %d: partitions count from 0", r.partitions[0])
 	}
-	r.order = cmp.Or(wire.Order(strings.ToLower(strings.TrimSpace(string(in.Order)))), wire.Newest)
+	if r.offsets, err = parseOffsets(in); err != nil {
+		return r, err
+	}
+	r.follow, r.formats = in.Follow, in.Formats
+	r.order = cmp.Or(wire.Order(strings.ToLower(strings.TrimSpace(string(in.Order)))), usualOrder(in))
 	if r.order != wire.Newest && r.order != wire.Oldest {
 		return r, wire.Errorf(wire.BadRequest, "the order must be newest or oldest, not %.40q", in.Order)
 	}
@@ -91,14 +99,46 @@ func parseRequest(in wire.Search, ceilings wire.Caps, now time.Time) (r request,
 		return r, err
 	}
 	r.query, r.uncommitted = q, in.Uncommitted || q.WantsAborted()
+	if in.KeyPartition {
+		key, ok := q.ExactKey()
+		if !ok {
+			return r, wire.Errorf(wire.BadRequest, "to read only a key's partition, the query must name the key, as in key=order-88412")
+		}
+		r.key = append([]byte{}, key...)
+	}
 	if r.times, err = parseTimes(in, now); err != nil {
 		return r, err
 	}
 	if r.late, err = parseLate(in.Late); err != nil {
 		return r, err
 	}
-	r.caps, r.lowered, err = applyCeilings(in.Caps, ceilings)
+	if in.Follow {
+		r.caps, err = tailCaps(in, r.order, ceilings)
+	} else {
+		r.caps, r.lowered, err = applyCeilings(in.Caps, wire.DefaultCaps(), ceilings)
+	}
 	return r, err
+}
+
+func usualOrder(in wire.Search) wire.Order {
+	if in.Follow || in.Offset != nil {
+		return wire.Oldest
+	}
+	return wire.Newest
+}
+
+func parseOffsets(in wire.Search) (wire.Span, error) {
+	offsets := wire.Span{From: -1, To: never}
+	if in.Offset != nil {
+		offsets.From = *in.Offset
+	}
+	if in.UntilOffset != nil {
+		offsets.To = *in.UntilOffset
+	}
+	if in.Offset != nil && offsets.From < 0 || offsets.To < max(offsets.From, 0) {
+		return offsets, wire.Errorf(wire.BadRequest, "offsets count from 0, and the end cannot be before the start")
+	}
+	return offsets, nil
 }
 
 func parseQuery(in wire.Search) (*query.Query, error) {
@@ -111,6 +151,9 @@ func parseQuery(in wire.Search) (*query.Query, error) {
 
 func parseTimes(in wire.Search, now time.Time) (timeRange, error) {
 	since := strings.TrimSpace(in.Since)
+	if since == "" && (in.Follow || in.Offset != nil || in.UntilOffset != nil) {
+		since = "beginning"
+	}
 	from, to, err := when.Range(cmp.Or(since, wire.DefaultSince), in.Until, now, now.Location())
 	switch {
 	case err != nil && since == "":
@@ -140,33 +183,4 @@ func parseLate(text string) (int64, error) {
 		return 0, wire.Errorf(wire.BadRequest, `the allowance for late records must be a duration or "all": %v`, err)
 	}
 	return late.Milliseconds(), nil
-}
-
-// applyCeilings fills in the defaults and lowers what is too high. A default
-// above its ceiling is lowered without remark, since nobody asked for it.
-func applyCeilings(asked, ceilings wire.Caps) (caps wire.Caps, lowered []wire.Stop, err error) {
-	defaults := wire.DefaultCaps()
-	apply := func(name wire.Stop, asked, usual, ceiling int64) int64 {
-		if asked < 0 {
-			err = wire.Errorf(wire.BadRequest, "the %s cannot be negative", name)
-		}
-		if ceiling > 0 && asked > ceiling {
-			lowered = append(lowered, name)
-		}
-		const roomToAdd = math.MaxInt64 / int64(2*time.Millisecond)
-		return min(cmp.Or(asked, usual), cmp.Or(ceiling, roomToAdd), roomToAdd)
-	}
-	caps = wire.Caps{
-		Limit:     apply(wire.StopLimit, asked.Limit, defaults.Limit, ceilings.Limit),
-		ScanCap:   apply(wire.StopScanCap, asked.ScanCap, defaults.ScanCap, ceilings.ScanCap),
-		ByteCap:   apply(wire.StopByteCap, asked.ByteCap, defaults.ByteCap, ceilings.ByteCap),
-		TimeoutMs: apply(wire.StopTimeout, asked.TimeoutMs, defaults.TimeoutMs, ceilings.TimeoutMs),
-	}
-	return caps, lowered, err
-}
-
-// Defaults are the caps of a search that names none.
-func (s *Scanner) Defaults() wire.Caps {
-	caps, _, _ := applyCeilings(wire.Caps{}, s.limits.Ceilings)
-	return caps
 }

@@ -9,11 +9,6 @@ import (
 	"kafseek/shared/wire"
 )
 
-const (
-	progressEvery = 200 * time.Millisecond
-	cursorEvery   = 2 * time.Second
-)
-
 // errTimeCap is the cause of a context that the search's own time cap ended.
 var errTimeCap = errors.New("the time cap was reached")
 
@@ -38,7 +33,8 @@ type run struct {
 }
 
 // read fetches and matches until the page is full or reading must stop, and
-// says why. When it returns, no goroutine of its own is left.
+// says why. When it returns, the lanes hold only what was delivered, and no
+// goroutine of its own is left.
 func (r *run) read(ctx context.Context) wire.Stop {
 	r.fullFetch = r.scanner.pace.fetchBytes()
 	// A job waits for the network part of the time, so the cores need a few more.
@@ -60,6 +56,9 @@ func (r *run) read(ctx context.Context) wire.Stop {
 		}
 	}
 	r.deliver(true)
+	for _, l := range r.lanes {
+		l.rewind()
+	}
 	return stop
 }
 
@@ -135,55 +134,4 @@ func (r *run) startMatching(j *job) {
 func (r *run) finish(j *job) {
 	r.scanner.release(j)
 	r.jobs--
-}
-
-// await keeps progress flowing while wait runs. Progress holds only what was
-// known before, since wait may be changing the lanes.
-func (r *run) await(wait func()) {
-	progress := r.progress()
-	done := make(chan struct{})
-	go func() {
-		defer close(done)
-		wait()
-	}()
-	for {
-		select {
-		case <-done:
-			return
-		case <-r.ticker.C:
-			if progress.ElapsedMs = r.elapsed().Milliseconds(); r.page.Progress != nil {
-				r.page.Progress(progress)
-			}
-		}
-	}
-}
-
-func (r *run) elapsed() time.Duration {
-	if r.started.IsZero() {
-		return r.spent
-	}
-	return r.spent + time.Since(r.started)
-}
-
-func (r *run) progress() wire.Progress {
-	progress := wire.Progress{Totals: r.totals(), Queued: r.started.IsZero()}
-	progress.ElapsedMs = r.elapsed().Milliseconds()
-	for _, l := range r.lanes {
-		p, _ := l.delivered()
-		planned, remaining := p.extent(l.newest)
-		progress.Planned += planned.Len()
-		progress.Remaining += remaining
-	}
-	return progress
-}
-
-func (r *run) report() {
-	if r.page.Progress == nil {
-		return
-	}
-	progress := r.progress()
-	if time.Since(r.lastCursor) >= cursorEvery {
-		progress.Cursor, r.lastCursor = r.cursor(), time.Now()
-	}
-	r.page.Progress(progress)
 }

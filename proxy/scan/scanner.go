@@ -13,6 +13,7 @@ import (
 
 	"kafseek/proxy/batch"
 	"kafseek/proxy/broker"
+	"kafseek/proxy/decode"
 	"kafseek/shared/wire"
 )
 
@@ -28,16 +29,19 @@ const (
 type Limits struct {
 	Ceilings wire.Caps // a search that asks for more is lowered to these
 	Searches int       // at once; others wait their turn
+	Tails    int       // live tails at once
 	Rate     int64     // bytes fetched per second
 }
 
 // Scanner runs searches on one cluster. It is safe for concurrent use.
 type Scanner struct {
-	cluster *broker.Cluster
-	limits  Limits
-	slots   *semaphore.Weighted // nil when searches are not limited
-	memory  *semaphore.Weighted
-	pace    *pacer
+	cluster  *broker.Cluster
+	limits   Limits
+	decoders *decode.Decoders
+	slots    *semaphore.Weighted // nil when searches are not limited
+	tails    *semaphore.Weighted // likewise
+	memory   *semaphore.Weighted
+	pace     *pacer
 	// readers has one entry a core. Matching holds one, which bounds both the
 	// CPU and the inflated batches in memory.
 	readers chan *batch.Reader
@@ -49,14 +53,29 @@ func New(cluster *broker.Cluster, limits Limits) *Scanner {
 		cluster: cluster, limits: limits, memory: semaphore.NewWeighted(fetchMemory),
 		pace: &pacer{rate: limits.Rate}, readers: make(chan *batch.Reader, runtime.GOMAXPROCS(0)),
 	}
-	if limits.Searches > 0 {
-		s.slots = semaphore.NewWeighted(int64(limits.Searches))
-	}
+	s.slots, s.tails = slots(limits.Searches), slots(limits.Tails)
+	s.decoders, _ = decode.New(decode.Settings{}) // empty settings are always right
 	for range cap(s.readers) {
 		s.readers <- batch.NewReader(MaxInflated)
 	}
 	return s
 }
+
+func slots(n int) *semaphore.Weighted {
+	if n == 0 {
+		return nil
+	}
+	return semaphore.NewWeighted(int64(n))
+}
+
+// DecodeWith gives the Scanner schemas. Call it before the first search.
+func (s *Scanner) DecodeWith(decoders *decode.Decoders) *Scanner {
+	s.decoders = decoders
+	return s
+}
+
+// Formats lists the names that wire.Formats can take.
+func (s *Scanner) Formats() []string { return s.decoders.Choices() }
 
 // Limits are the limits that the Scanner was made with.
 func (s *Scanner) Limits() Limits { return s.limits }

@@ -2,6 +2,7 @@ package scan
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"time"
 
@@ -14,13 +15,19 @@ import (
 // slot or buffer. It is not safe for concurrent use.
 type Search struct {
 	request
-	scanner *Scanner
-	preview preview
+	scanner  *Scanner
+	preview  preview
+	counting Counting
+	fromNow  bool // a live tail that reads nothing older
 
 	resumed     *cursor // or nil
 	resumedText string
 	planned     bool
 	lanes       []*lane // by topic and partition
+
+	others int             // partitions left out for not being the key's
+	oldest *record.Instant // once looked up
+	tail   tail
 
 	hits         int64
 	fetchedBytes int64
@@ -37,6 +44,8 @@ type Options struct {
 	// tell it from other matchers, since it ties a cursor to its search.
 	Matcher   Matcher
 	MatcherID string
+	// Counting, if set, has the search find no hits and keep a Census instead.
+	Counting Counting
 }
 
 // Matcher picks the hits, as *query.Query does. It is used from several
@@ -73,14 +82,20 @@ func (s *Scanner) Prepare(in wire.Search, opts Options) (*Search, error) {
 	if opts.Matcher != nil {
 		req.query, in.Query = opts.Matcher, opts.MatcherID
 	}
+	if opts.Counting != 0 {
+		in.Query = fmt.Sprintf("\x00count %d", opts.Counting)
+	}
+	if _, err := s.decoders.Topic("", in.KeyFormat, in.ValueFormat); err != nil {
+		return nil, wire.Errorf(wire.BadRequest, "%v", err)
+	}
 	req.sieve = req.query.Sieve()
-	search := &Search{request: req, scanner: s, preview: preview(opts.Preview), resumedText: in.Cursor}
+	search := &Search{request: req, scanner: s, preview: preview(opts.Preview), counting: opts.Counting, fromNow: startsNow(in), resumedText: in.Cursor}
 	search.fingerprint = fingerprint(&req, in)
 	if in.Cursor != "" {
 		if search.resumed, err = openCursor(in.Cursor, &search.request); err != nil {
 			return nil, err
 		}
-		search.times = search.resumed.Times
+		search.times, search.others = search.resumed.Times, search.resumed.Others
 	}
 	return search, nil
 }
@@ -91,7 +106,11 @@ func (s *Scanner) Prepare(in wire.Search, opts Options) (*Search, error) {
 func (s *Search) Fill(ctx context.Context, page Page) (wire.Summary, error) {
 	r := &run{Search: s, page: page, ticker: time.NewTicker(progressEvery)}
 	defer r.ticker.Stop()
-	if slots := s.scanner.slots; slots != nil {
+	slots, read := s.scanner.slots, r.read
+	if s.follow {
+		slots, read = s.scanner.tails, r.keepReading
+	}
+	if slots != nil {
 		var err error
 		if r.await(func() { err = slots.Acquire(ctx, 1) }); err != nil {
 			return s.summary(wire.StopCancelled), nil
@@ -112,10 +131,7 @@ func (s *Search) Fill(ctx context.Context, page Page) (wire.Summary, error) {
 			return s.summary(interruption(timed)), nil
 		}
 	}
-	stop := r.read(timed)
-	for _, l := range s.lanes {
-		l.rewind()
-	}
+	stop := read(timed)
 	s.spent = r.elapsed()
 	summary := s.summary(r.ending(stop))
 	s.annotate(ctx, &summary)
@@ -125,7 +141,7 @@ func (s *Search) Fill(ctx context.Context, page Page) (wire.Summary, error) {
 // ending is the reason to report, now that the hits held at the stop are delivered.
 func (r *run) ending(stop wire.Stop) wire.Stop {
 	switch {
-	case !slices.ContainsFunc(r.lanes, (*lane).active):
+	case !r.follow && !slices.ContainsFunc(r.lanes, (*lane).active):
 		return wire.StopEnd
 	case stop == wire.StopCancelled:
 		return stop

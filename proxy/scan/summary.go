@@ -25,7 +25,7 @@ func (s *Search) undecoded() int64 { return s.earlier().Undecoded + s.read().und
 
 func (s *Search) totals() wire.Totals {
 	read := s.read()
-	return wire.Totals{Hits: s.hits, Scanned: read.scanned, InRange: read.inRange, FetchedBytes: s.fetchedBytes, ElapsedMs: s.spent.Milliseconds()}
+	return wire.Totals{Hits: s.hits, Scanned: read.scanned, InRange: read.inRange, FetchedBytes: s.fetchedBytes, ElapsedMs: s.spent.Milliseconds(), Skipped: s.tail.skipped}
 }
 
 // Cancelled is the summary of a search that is given up between pages.
@@ -47,8 +47,9 @@ func (s *Search) summary(stop wire.Stop) wire.Summary {
 		summary.Cursor = s.resumedText
 		return summary
 	}
-	summary.Complete = summary.Undecoded == 0
-	left := false
+	summary.Frontier, summary.OtherPartitions = s.frontier(), s.others
+	summary.Complete = summary.Undecoded == 0 && s.others == 0 && !s.follow
+	left := s.follow
 	for i, l := range s.lanes {
 		c := s.coverage(l)
 		summary.Partitions[i] = c
@@ -107,34 +108,35 @@ func (s *Search) annotate(ctx context.Context, summary *wire.Summary) {
 	ctx, cancel := context.WithTimeout(ctx, 400*time.Millisecond)
 	defer cancel()
 	switch {
-	case summary.Stop == wire.StopPage, summary.Stop == wire.StopCancelled:
+	case s.follow, s.counting != 0, summary.Stop == wire.StopCancelled:
 	case summary.Complete && summary.InRange == 0 && s.resumed == nil:
-		summary.Oldest, summary.Newest = s.heldTimes(ctx)
-	case summary.Stop != wire.StopEnd && s.order == wire.Newest && summary.Undecoded == 0:
-		summary.ReadSince = s.readSince(ctx, summary.Partitions)
+		summary.Oldest, summary.Newest = s.heldTime(ctx, 0, slices.Min), s.heldTime(ctx, broker.MaxTimestamp, slices.Max)
+	case summary.Stop != wire.StopEnd:
+		if summary.Stop != wire.StopPage && s.order == wire.Newest && summary.Undecoded == 0 && s.others == 0 {
+			summary.ReadSince = s.readSince(ctx, summary.Partitions)
+		}
+		if s.times.Since < 0 && s.oldest == nil {
+			s.oldest = s.heldTime(ctx, 0, slices.Min)
+		}
+		summary.Oldest = s.oldest
 	}
 }
 
-// heldTimes finds the time of the first record in any lane, and the newest time in any.
-func (s *Search) heldTimes(ctx context.Context) (oldest, newest *record.Instant) {
-	times := func(at int64) (found []int64) {
-		for _, answer := range s.scanner.cluster.Offsets(ctx, partitionsOf(s.lanes), at, broker.ReadUncommitted) {
-			if answer.Err != nil {
-				return nil
-			}
-			if answer.Offset >= 0 && answer.Timestamp >= 0 {
-				found = append(found, answer.Timestamp)
-			}
+// heldTime looks up a record in every lane, and picks among their times.
+func (s *Search) heldTime(ctx context.Context, at int64, pick func([]int64) int64) *record.Instant {
+	var times []int64
+	for _, found := range s.scanner.cluster.Offsets(ctx, partitionsOf(s.lanes), at, broker.ReadUncommitted) {
+		if found.Err != nil {
+			return nil
 		}
-		return found
-	}
-	if found := times(0); len(found) > 0 {
-		oldest = record.At(slices.Min(found))
-		if found := times(broker.MaxTimestamp); len(found) > 0 {
-			newest = record.At(slices.Max(found))
+		if found.Offset >= 0 && found.Timestamp >= 0 {
+			times = append(times, found.Timestamp)
 		}
 	}
-	return oldest, newest
+	if len(times) == 0 {
+		return nil
+	}
+	return record.At(pick(times))
 }
 
 // readSince guesses a time from the lanes' edges, and asks the brokers whether

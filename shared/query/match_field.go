@@ -9,7 +9,7 @@ import (
 func (t *term) matchField(value record.Part) bool {
 	return eachField(value.Data, t.path, func(at Span) bool {
 		return t.acceptsField(value.Data[at.From:at.To])
-	}) && isJSON(value.Kind())
+	}) && value.Kind().IsJSON()
 }
 
 // acceptsField tests one JSON value, given as stored.

@@ -51,7 +51,7 @@ func (t *term) plain(r *record.Record) bool {
 		}
 	case inField:
 		body := bytes.TrimPrefix(r.Value.Data, []byte("\ufeff"))
-		return isJSON(r.Value.Kind()) && slices.ContainsFunc(t.plainFields(body, t.path), t.plainField)
+		return r.Value.Kind().IsJSON() && slices.ContainsFunc(t.plainFields(body, t.path), t.plainField)
 	default:
 		return t.matchFact(r)
 	}
@@ -64,7 +64,7 @@ func (t *term) plainPart(part record.Part) bool {
 	}
 	readings := []string{string(part.Data)}
 	switch kind := part.Kind(); {
-	case isJSON(kind):
+	case kind.IsJSON():
 		readings = append(readings, plainUnescape(string(part.Data)))
 	case kind == record.Binary:
 		readings = append(readings, string(record.AppendHex(nil, part.Data)))

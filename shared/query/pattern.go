@@ -70,14 +70,13 @@ func (p *pattern) matchesPart(part record.Part) bool {
 		return false
 	case p.matches(part.Data):
 		return true
-	case hasBackslash(part.Data) && reading(appendUnescaped, part.Data, p.matches) && isJSON(part.Kind()):
+	case hasBackslash(part.Data) && reading(appendUnescaped, part.Data, p.matches) && part.Kind().IsJSON():
 		return true
 	}
 	return p.inHex && part.Kind() == record.Binary && reading(record.AppendHex, part.Data, p.matches)
 }
 
 // isJSON includes the formats that a decoder turns into JSON.
-func isJSON(format record.Format) bool { return format != record.Text && format != record.Binary }
 
 var scratch = sync.Pool{New: func() any { return new([]byte) }}
 

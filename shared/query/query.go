@@ -61,3 +61,20 @@ func (q *Query) WantsAborted() bool {
 	}
 	return wants
 }
+
+// ExactKey gives the text of a key=text term that every match must satisfy.
+func (q *Query) ExactKey() (key string, ok bool) {
+	if q.Empty() {
+		return "", false
+	}
+	required := []*node{q.root}
+	if q.root.kind == andNode {
+		required = q.root.kids
+	}
+	for _, n := range required {
+		if t := n.term; n.kind == termNode && t.subject == inKey && t.op == equal && !t.regex {
+			return t.text, true
+		}
+	}
+	return "", false
+}

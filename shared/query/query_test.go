@@ -37,3 +37,19 @@ func TestAnyMentionOfAbortedWantsAbortedRecords(t *testing.T) {
 		assert.Equal(t, want, compile(t, text, Options{}).WantsAborted(), text)
 	}
 }
+
+func TestExactKeyIsOnlyOneThatEveryMatchHas(t *testing.T) {
+	for text, want := range map[string]string{"key=a": "a", `x key="a b"`: "a b", "key:a": "", "key=a OR b": "", "NOT key=a": "", "": ""} {
+		q, err := Compile(text, Options{})
+		require.NoError(t, err)
+		key, ok := q.ExactKey()
+		assert.Equal(t, want, key, text)
+		assert.Equal(t, want != "", ok, text)
+	}
+}
+
+func TestSieveSpellsItsLiterals(t *testing.T) {
+	q, err := Compile("order-88412 OR Café", Options{CaseSensitive: true})
+	require.NoError(t, err)
+	assert.ElementsMatch(t, []string{"order-88412", "Café"}, q.Sieve().Literals())
+}

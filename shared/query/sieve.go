@@ -42,6 +42,20 @@ func (q *Query) Sieve() *Sieve {
 	return q.sieve()
 }
 
+// Literals spells out the literals of which a match holds at least one, in some
+// letter case.
+func (s *Sieve) Literals() []string {
+	spelt := make([]string, len(s.finder.needles))
+	for i, n := range s.finder.needles {
+		var text strings.Builder
+		for _, c := range n.literal {
+			text.WriteString(c.forms()[0])
+		}
+		spelt[i] = text.String()
+	}
+	return spelt
+}
+
 // The filter's last buckets are kept for escapes, which would blur any literal
 // that shared one with them.
 const (

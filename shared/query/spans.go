@@ -101,7 +101,7 @@ func (m *marker) markReadings(p *pattern) {
 	data := m.part.Data
 	m.spans = append(m.spans, p.spans(data, m.most)...)
 	if hasBackslash(data) {
-		if found := p.unescapedSpans(data, m.most); len(found) > 0 && isJSON(m.kind()) {
+		if found := p.unescapedSpans(data, m.most); len(found) > 0 && m.kind().IsJSON() {
 			m.spans = append(m.spans, found...)
 		}
 	}
@@ -138,7 +138,7 @@ func (m *marker) markFields(t *term) {
 		}
 		return len(found) >= m.most
 	})
-	if len(found) > 0 && isJSON(m.kind()) {
+	if len(found) > 0 && m.kind().IsJSON() {
 		m.spans = append(m.spans, found...)
 	}
 }

@@ -16,6 +16,7 @@ type Hit struct {
 	MoreHeaders int  `json:"moreHeaders,omitempty"`
 	Aborted     bool `json:"aborted,omitempty"`
 	Pending     bool `json:"pending,omitempty"`
+	Undecoded   bool `json:"undecoded,omitempty"` // a search may have missed what the key or value holds
 }
 
 // HitHeader is one header of a Hit.
@@ -32,11 +33,15 @@ type Field struct {
 	Format Format `json:"format"`
 	Size   int    `json:"size"` // of the whole, as stored
 	// Base64 holds the stored bytes whenever Text is not exactly those bytes.
+	// A decoded field that is truncated has none.
 	Base64 []byte `json:"base64,omitempty"`
 	// Truncated says that the field holds only a stretch that begins at byte Start.
-	Truncated bool   `json:"truncated,omitempty"`
-	Start     int    `json:"start,omitempty"`
-	Error     string `json:"error,omitempty"` // why it was not decoded
+	Truncated bool    `json:"truncated,omitempty"`
+	Start     int     `json:"start,omitempty"`
+	Error     string  `json:"error,omitempty"` // why it was not decoded
+	Schema    *Schema `json:"schema,omitempty"`
+	// Refusals, given only for a single record, say why each decoder passed it over.
+	Refusals []Refusal `json:"refusals,omitempty"`
 }
 
 // NewField copies a part. When limit is positive and the part is longer, it
@@ -98,8 +103,7 @@ func (f *Field) Part() Part {
 func (h *Hit) Record() Record {
 	r := Record{
 		Offset: h.Offset, Timestamp: NoTime, Key: h.Key.Part(), Value: h.Value.Part(),
-		Aborted: h.Aborted, Pending: h.Pending,
-		Undecoded: h.Key != nil && h.Key.Error != "" || h.Value != nil && h.Value.Error != "",
+		Aborted: h.Aborted, Pending: h.Pending, Undecoded: h.Undecoded,
 	}
 	if h.Timestamp != nil {
 		r.Timestamp = int64(*h.Timestamp)
@@ -112,6 +116,16 @@ func (h *Hit) Record() Record {
 		r.Headers = append(r.Headers, Header{Name: name, Value: header.Value.Part()})
 	}
 	return r
+}
+
+// Flags names what sets the hit apart from a committed, readable record.
+func (h *Hit) Flags() (flags []string) {
+	for i, set := range [...]bool{h.Aborted, h.Pending, h.Undecoded} {
+		if set {
+			flags = append(flags, [...]string{"aborted", "pending", "undecoded"}[i])
+		}
+	}
+	return flags
 }
 
 // Truncated reports whether any of the record was left out of the hit.

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"strings"
 	"time"
 
 	"kafseek/shared/amount"
@@ -75,7 +76,8 @@ func partial(s *wire.Summary, t tally) string {
 		text += ", up to " + amount.Count(t.remaining) + " left"
 	}
 	if faults := faults(s, t); len(faults) > 0 {
-		return text + ". " + list(faults) + "."
+		sentence := list(faults)
+		return text + ". " + strings.ToUpper(sentence[:1]) + sentence[1:] + "."
 	}
 	return text + "."
 }
@@ -107,5 +109,6 @@ func faults(s *wire.Summary, t tally) (clauses []string) {
 	add(t.skipped, offsetsWere(t.skipped, "")+" passed over")
 	add(t.hidden, offsetsWere(t.hidden, "")+" hidden by an open transaction")
 	add(s.Undecoded, amount.Plural(s.Undecoded, "record")+" could not be decoded")
+	add(int64(s.OtherPartitions), "the key's own partitions were searched, but not the other "+amount.Count(int64(s.OtherPartitions)))
 	return clauses
 }

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"kafseek/shared/amount"
+	"kafseek/shared/record"
 	"kafseek/shared/wire"
 )
 
@@ -19,8 +20,8 @@ type Note struct {
 // However many partitions there are, the notes are few and short.
 func Notes(s *wire.Summary, loc *time.Location) []Note {
 	return slices.Concat(
-		errorNotes(s), gapNotes(s), hiddenNotes(s), undecodedNotes(s),
-		tailNotes(s), loweredNotes(s), readSinceNotes(s, loc),
+		errorNotes(s), gapNotes(s), hiddenNotes(s), undecodedNotes(s), keyNotes(s),
+		trimmedNotes(s, loc), tailNotes(s), loweredNotes(s), readSinceNotes(s, loc),
 	)
 }
 
@@ -59,6 +60,38 @@ func undecodedNotes(s *wire.Summary) []Note {
 	}
 	return []Note{{Warning: true, Text: amount.Plural(s.Undecoded, "record") +
 		" could not be decoded, so a match may have been missed."}}
+}
+
+func keyNotes(s *wire.Summary) []Note {
+	if s.OtherPartitions == 0 {
+		return nil
+	}
+	return []Note{{Warning: true, Text: "Left " + amount.Plural(int64(s.OtherPartitions), "partition") + " unread. The key could be there " +
+		"if its producer has a partitioner of its own, wrote it in another letter case or encoding, or partitions were added since."}}
+}
+
+// trimmedNotes says when the range reaches back into deleted records. The time
+// that it gives is the latest of the partitions', from which on all are whole.
+func trimmedNotes(s *wire.Summary, loc *time.Location) []Note {
+	var places []string
+	var kept record.Instant
+	known := true
+	for _, p := range s.Partitions {
+		if p.Trimmed {
+			places, known = append(places, partitionName(p)), known && p.OldestKept != nil
+			if known {
+				kept = max(kept, *p.OldestKept)
+			}
+		}
+	}
+	if len(places) == 0 {
+		return nil
+	}
+	text := "The range starts before the oldest kept record of " + someOf(places) + ": earlier records were deleted and cannot be searched."
+	if known {
+		text += " All is kept from " + instant(kept, loc) + " on."
+	}
+	return []Note{{Text: text}}
 }
 
 func tailNotes(s *wire.Summary) []Note {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -56,4 +57,15 @@ func TestAThousandFailedPartitionsMakeAFewNotes(t *testing.T) {
 func TestABrokersWordsStayOneShortLine(t *testing.T) {
 	s := summary(faulty(wire.Coverage{Topic: "a\x1b[2J", Error: "bad\r\nnews\u202e" + strings.Repeat("é", 1e5)}))
 	assert.Regexp(t, `^Could not read a \[2J/0: bad news é{291}…$`, Notes(s, india)[0].Text)
+}
+
+func TestNotesNameDeletedRecordsAndPartitionsLeftForAKey(t *testing.T) {
+	s := &wire.Summary{Stop: wire.StopEnd, OtherPartitions: 10, Partitions: []wire.Coverage{
+		{Topic: "orders", Remaining: new(int64(0)), Trimmed: true, OldestKept: record.At(0)},
+	}}
+	notes := Notes(s, time.UTC)
+	assert.Contains(t, notes[0].Text, "Left 10 partitions unread")
+	assert.Contains(t, notes[1].Text, "oldest kept record of orders/0")
+	assert.Contains(t, notes[1].Text, "1970-01-01 00:00:00")
+	assert.Contains(t, Headline(s, false, time.UTC), "but not the other 10.")
 }

@@ -9,6 +9,7 @@ type Get struct {
 	TopicID string `json:"topicId,omitempty"`
 	// Whole asks for large parts uncut.
 	Whole bool `json:"whole,omitempty"`
+	Formats
 }
 
 // Absence is why an offset holds no record.

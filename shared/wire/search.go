@@ -30,10 +30,28 @@ type Search struct {
 	CaseSensitive bool   `json:"caseSensitive,omitempty"`
 	Fixed         bool   `json:"fixed,omitempty"`
 	Uncommitted   bool   `json:"uncommitted,omitempty"`
+	// Offset and UntilOffset bound the range in every partition, as Since and
+	// Until do. With either, Since defaults to the beginning; with Offset,
+	// Order defaults to Oldest.
+	Offset      *int64 `json:"offset,omitempty"`
+	UntilOffset *int64 `json:"untilOffset,omitempty"`
+	// KeyPartition reads only the partitions to which the usual producers send
+	// the key that the query names with key=.
+	KeyPartition bool `json:"keyPartition,omitempty"`
+	// Follow reads what is written from now on, oldest first, until cancelled.
+	// The default caps do not apply, and of the ceilings only the fetch rate.
+	Follow bool `json:"follow,omitempty"`
+	Formats
 	Caps
 	// Cursor goes on from an earlier summary, with its time range and fresh
 	// caps. Everything else must be as it was.
 	Cursor string `json:"cursor,omitempty"`
+}
+
+// Formats override how keys and values are decoded. Hello lists the names.
+type Formats struct {
+	KeyFormat   string `json:"keyFormat,omitempty"`
+	ValueFormat string `json:"valueFormat,omitempty"`
 }
 
 // Caps bound what one search may cost. Zero stands for the default.

@@ -24,6 +24,8 @@ type Totals struct {
 	InRange      int64 `json:"inRange"` // those of them that are stamped within the time range
 	FetchedBytes int64 `json:"fetchedBytes"`
 	ElapsedMs    int64 `json:"elapsedMs"` // without the pauses between pages
+	// Skipped counts the offsets that a live tail jumped over to catch up.
+	Skipped int64 `json:"skipped,omitempty"`
 }
 
 // Progress is sent while a search runs.
@@ -33,6 +35,13 @@ type Progress struct {
 	// Both are zero until the ranges are fixed.
 	Planned   int64 `json:"planned"`
 	Remaining int64 `json:"remaining"`
+	// Frontier is about how far in time every partition has been read. Records
+	// can be out of order, so it is for drawing and promises nothing.
+	Frontier *record.Instant `json:"frontier,omitempty"`
+	// Undecoded is as in Summary.
+	Undecoded int64 `json:"undecoded,omitempty"`
+	// Problem names a partition that cannot be read at present, and the cause.
+	Problem string `json:"problem,omitempty"`
 	// Queued is set while the search waits for a free slot.
 	Queued bool `json:"queued,omitempty"`
 	// Cursor, sent now and then, goes on after the hits sent before this
@@ -65,8 +74,14 @@ type Summary struct {
 	// ReadSince, on a newest-first search that stopped early, is a time from
 	// which on the brokers confirm that everything in the range was read.
 	ReadSince *record.Instant `json:"readSince,omitempty"`
-	// Oldest and Newest are the times that the topics hold, looked up when
-	// the range held no record. Either may be unknown.
+	// Frontier is as in Progress. It is absent when nothing is left.
+	Frontier *record.Instant `json:"frontier,omitempty"`
+	// OtherPartitions counts those that KeyPartition left unread. If there are
+	// any, the search is not complete.
+	OtherPartitions int `json:"otherPartitions,omitempty"`
+	// Oldest and Newest are the times that the topics hold, looked up when the
+	// range held no record; Oldest also when a search from the beginning has
+	// more to read. Either may be unknown.
 	Oldest *record.Instant `json:"oldest,omitempty"`
 	Newest *record.Instant `json:"newest,omitempty"`
 

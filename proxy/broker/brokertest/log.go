@@ -2,6 +2,8 @@ package brokertest
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"sort"
 
 	"github.com/twmb/franz-go/pkg/kmsg"
@@ -88,6 +90,11 @@ func (l *Log) endTransaction(marker batchtest.Batch) {
 			r.Aborted = true
 		}
 	}
+}
+
+// Clone is a copy that can be appended to while l is served.
+func (l *Log) Clone() *Log {
+	return &Log{l.Start, slices.Clone(l.Records), slices.Clone(l.batches), l.end, maps.Clone(l.open), slices.Clone(l.aborted)}
 }
 
 // Skip leaves n offsets at the end that compaction has emptied.

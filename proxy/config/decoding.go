@@ -1,0 +1,41 @@
+package config
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+
+	"kafseek/proxy/decode"
+)
+
+// decoding joins a cluster's own decoding settings to the file's. Its registry
+// replaces the file's whole, so that a login never goes to another registry.
+func (f *File) decoding(own decode.Settings) decode.Settings {
+	registry := cmp.Or(own.Registry, f.Decoding.Registry)
+	registry.CAFile, registry.CertFile, registry.KeyFile = f.path(registry.CAFile), f.path(registry.CertFile), f.path(registry.KeyFile)
+	return decode.Settings{
+		Registry: registry,
+		Formats:  slices.Concat(own.Formats, f.Decoding.Formats),
+		Protos: decode.ProtoSettings{
+			Files:          f.paths(own.Protos.Files, f.Decoding.Protos.Files),
+			ImportPaths:    f.paths(own.Protos.ImportPaths, f.Decoding.Protos.ImportPaths),
+			DescriptorSets: f.paths(own.Protos.DescriptorSets, f.Decoding.Protos.DescriptorSets),
+		},
+	}
+}
+
+// path reads a relative path as starting from the config file's folder.
+func (f *File) path(name string) string {
+	if name == "" || filepath.IsAbs(name) {
+		return name
+	}
+	return filepath.Join(f.dir, name)
+}
+
+func (f *File) paths(lists ...[]string) []string {
+	names := slices.Concat(lists...)
+	for i, name := range names {
+		names[i] = f.path(name)
+	}
+	return names
+}

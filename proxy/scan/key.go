@@ -1,0 +1,36 @@
+package scan
+
+import (
+	"encoding/binary"
+	"hash/crc32"
+
+	"kafseek/shared/wire"
+)
+
+// mayHoldKey reports whether the lane is one that the search's key is sent to
+// by Java's default partitioner or by librdkafka's. A producer may choose
+// otherwise, and partitions may have been added since.
+func (s *Search) mayHoldKey(l *lane) bool {
+	n := uint32(l.topic.partitions)
+	if s.key == nil || l.Partition == wire.WholeTopic || n == 0 {
+		return true
+	}
+	return uint32(l.Partition) == murmur2(s.key)&0x7fffffff%n || uint32(l.Partition) == crc32.ChecksumIEEE(s.key)%n
+}
+
+// murmur2 is MurmurHash2 with the seed that Kafka uses.
+func murmur2(data []byte) uint32 {
+	const seed, m = 0x9747b28c, 0x5bd1e995
+	h := seed ^ uint32(len(data))
+	for ; len(data) >= 4; data = data[4:] {
+		k := binary.LittleEndian.Uint32(data) * m
+		h = h*m ^ (k^k>>24)*m
+	}
+	if len(data) > 0 {
+		var last [4]byte
+		copy(last[:], data)
+		h = (h ^ binary.LittleEndian.Uint32(last[:])) * m
+	}
+	h = (h ^ h>>13) * m
+	return h ^ h>>15
+}

@@ -1,0 +1,89 @@
+package scan
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"sync"
+
+	"kafseek/proxy/broker"
+)
+
+// fixRanges looks up each lane's offsets. The ends come first: on a busy log, a
+// stable offset taken before them would look like an open transaction, and a
+// seek that found nothing would skip what was written since.
+func (s *Search) fixRanges(ctx context.Context, lanes []*lane) {
+	lookUp := func(lanes []*lane, at int64, isolation broker.Isolation) map[broker.Partition]broker.Offset {
+		return s.scanner.cluster.Offsets(ctx, partitionsOf(lanes), at, isolation)
+	}
+	ends := lookUp(lanes, broker.LogEnd, broker.ReadUncommitted)
+	lanes = slices.DeleteFunc(lanes, func(l *lane) bool {
+		l.err = ends[l.partition()].Err
+		return l.err != nil
+	})
+
+	var starts, stables, firsts, lates map[broker.Partition]broker.Offset
+	var wg sync.WaitGroup
+	wg.Go(func() { starts = lookUp(lanes, broker.LogStart, broker.ReadUncommitted) })
+	wg.Go(func() { stables = lookUp(lanes, broker.LogEnd, broker.ReadCommitted) })
+	if s.times.Since >= 0 {
+		wg.Go(func() { firsts = lookUp(lanes, s.times.Since, broker.ReadUncommitted) })
+	}
+	if s.lateFrom() != never {
+		wg.Go(func() { lates = lookUp(lanes, s.lateFrom(), broker.ReadUncommitted) })
+	}
+	wg.Wait()
+
+	// After records were deleted, a seek can find nothing although a later
+	// segment has a match. The newest time in the log gives that away.
+	newest := lookUp(slices.DeleteFunc(slices.Clone(lanes), func(l *lane) bool {
+		return firsts[l.partition()].Offset >= 0 || starts[l.partition()].Offset <= 0
+	}), broker.MaxTimestamp, broker.ReadUncommitted)
+
+	for _, l := range lanes {
+		p := l.partition()
+		if l.err = cmp.Or(starts[p].Err, stables[p].Err, firsts[p].Err, lates[p].Err); l.err != nil {
+			continue
+		}
+		from, late := max(starts[p].Offset, firsts[p].Offset), int64(-1)
+		if firsts[p].Offset < 0 {
+			if top, asked := newest[p]; !asked || top.Err != nil || top.Timestamp < s.times.Since {
+				from = ends[p].Offset
+			}
+		}
+		if lates != nil {
+			late = lates[p].Offset
+		}
+		if s.fromNow && !s.planned {
+			from = min(stables[p].Offset, ends[p].Offset) // what is pending has yet to happen
+		}
+		s.fixRange(l, max(from, s.offsets.From), late, stables[p].Offset, min(ends[p].Offset, s.offsets.To))
+		l.Start = min(max(starts[p].Offset, 0), l.From)
+		if l.Trimmed = l.From > max(s.offsets.From, 0) && l.From == l.Start && !s.fromNow; l.Trimmed && firsts[p].Offset == l.From {
+			l.Kept = firsts[p].Timestamp
+		}
+	}
+}
+
+// fixRange sets a lane's range. late is the first offset well past the end time, or -1.
+func (s *Search) fixRange(l *lane, from, late, stable, end int64) {
+	l.Planned, l.End = true, max(end, 0)
+	l.From, l.Stable = min(max(from, 0), l.End), min(max(stable, 0), l.End)
+	if l.To = max(l.From, l.Stable); s.uncommitted {
+		l.To = l.End
+	}
+	if l.At = l.From; l.newest {
+		l.At = l.To
+	}
+	if start := max(late, l.From); late >= 0 && l.To-start > lateRun {
+		l.Late = &lateSearch{At: start, Start: start}
+	}
+}
+
+func partitionsOf(lanes []*lane) []broker.Partition {
+	partitions := make([]broker.Partition, len(lanes))
+	for i, l := range lanes {
+		partitions[i] = l.partition()
+	}
+	return partitions
+}

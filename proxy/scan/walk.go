@@ -1,0 +1,117 @@
+package scan
+
+import (
+	"context"
+	"slices"
+
+	"kafseek/proxy/batch"
+	"kafseek/shared/query"
+)
+
+// walk reads the records of one batch that lie in the span, and leaves those
+// that match in m.found. It is the hot loop of a search.
+func (m *matcher) walk(ctx context.Context, b *batch.Batch) (read tally, err error) {
+	m.found, m.foundBytes, m.partial = m.found[:0], 0, false
+	if read, ok := m.countByHeader(b); ok {
+		return read, nil
+	}
+	records, err := m.reader.Open(b) // even to skip it: only the checksum vouches for the header
+	if err != nil {
+		return read, err
+	}
+	if b.Control || b.Aborted && !m.uncommitted {
+		return m.countUnseen(b, &records)
+	}
+	var pass query.Pass
+	if m.sieve != nil {
+		pass = m.sieve.Over(records.Bytes())
+	}
+	candidate := -1 // where the pre-check next sees a possible hit
+	var far [edgeRecords]int64
+	timed, lateFrom := uint(0), m.lateFrom()
+
+	for records.Next() && records.Offset < m.span.To {
+		if records.Offset < m.span.From {
+			continue
+		}
+		read.scanned++
+		if records.Timestamp >= 0 && (timed < edgeRecords || !m.backward) {
+			far[timed%edgeRecords] = records.Timestamp
+			timed++
+		}
+		if records.Timestamp >= lateFrom {
+			m.out.run.length++
+		} else {
+			m.out.run = lateTail{broken: true, start: records.Offset + 1}
+		}
+		if m.probing || !m.times.holds(records.Timestamp) {
+			continue
+		}
+		if read.inRange++; m.census != 0 {
+			if records.Value == nil {
+				read.tombstones++
+			}
+			continue
+		}
+		if m.sieve != nil {
+			if candidate < records.Start {
+				if candidate = pass.Next(records.Start); candidate < 0 {
+					candidate = len(records.Bytes())
+				}
+			}
+			if candidate >= records.End && m.lane.topic.sieved(ctx, records.Key, records.Value) {
+				continue
+			}
+		}
+		if more, err := m.try(ctx, &records, b.Aborted, &read); err != nil || !more {
+			return read, err
+		}
+	}
+	for _, timestamp := range far[:min(timed, edgeRecords)] {
+		m.recent[m.seen%edgeRecords] = timestamp
+		m.seen++
+	}
+	return read, records.Err()
+}
+
+// try decodes the current record and runs the query on it. It reports whether
+// the rest of the batch is worth reading.
+func (m *matcher) try(ctx context.Context, records *batch.Records, aborted bool, read *tally) (more bool, err error) {
+	v := &m.current
+	if err := v.load(ctx, m.lane.topic, records); err != nil {
+		return false, err
+	}
+	v.Aborted, v.Pending = aborted, records.Offset >= m.stable
+	before := read.minus(tally{scanned: 1, inRange: 1})
+	if v.Undecoded {
+		read.undecoded++
+	}
+	if m.query.Match(&v.Record) {
+		m.found = append(m.found, match{v.detached(), before, *read})
+		m.foundBytes += m.found[len(m.found)-1].decodedBytes()
+		if m.crowded() && !m.backward {
+			m.partial = true
+			return false, nil
+		}
+		for m.crowded() { // going backwards, the last are wanted first
+			m.dropFirstHalf()
+		}
+	}
+	// A slow regex over one large batch must not outlast a cancel.
+	return ctx.Err() == nil, nil
+}
+
+// crowded reports whether the batch has matched well beyond what the task can
+// hold, in number or in decoded text.
+func (m *matcher) crowded() bool {
+	return len(m.found) > 2*(m.room.hits+1) || len(m.found) > 3 && m.foundBytes > MaxInflated
+}
+
+func (m *matcher) dropFirstHalf() {
+	for _, dropped := range m.found[:len(m.found)/2] {
+		m.foundBytes -= dropped.decodedBytes()
+	}
+	m.found, m.partial = slices.Delete(m.found, 0, len(m.found)/2), true
+}
+
+func (f *match) decodedBytes() int { return len(f.Key.Data) + len(f.Value.Data) }
