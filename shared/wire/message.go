@@ -26,6 +26,12 @@ const (
 	AskGroup       Ask = "group"        // watch one group until cancelled
 	AskTopicGroups Ask = "topic-groups" // send the groups on one topic
 	AskTrace       Ask = "trace"        // say where a message stopped
+
+	AskTopics  Ask = "topics"  // list the topics, and keep the list current until cancelled
+	AskTopic   Ask = "topic"   // watch one topic until cancelled
+	AskCluster Ask = "cluster" // watch the cluster until cancelled
+	AskCount   Ask = "count"   // count a topic's records
+	AskPlan    Ask = "plan"    // prepare a change for an operator to run
 )
 
 // Request is one message from a client. The client chooses ID, above zero, and
@@ -39,6 +45,10 @@ type Request struct {
 	Group       *WatchGroup `json:"group,omitempty"`
 	TopicGroups *GroupsOn   `json:"topicGroups,omitempty"`
 	Trace       *Trace      `json:"trace,omitempty"`
+
+	Topic *WatchTopic  `json:"topic,omitempty"`
+	Count *Count       `json:"count,omitempty"`
+	Plan  *PlanRequest `json:"plan,omitempty"`
 }
 
 // Say is the type of a message from the proxy.
@@ -63,6 +73,13 @@ const (
 	SayTracing     Say = "tracing" // Trace or Tally holds the answer so far; progress may come before and after
 	SayTrace       Say = "trace"   // the trace has ended, a cancelled one too
 	SayTally       Say = "tally"   // the trace of separate ids has ended
+
+	SayTopics   Say = "topics" // a change to the list of topics
+	SayTopic    Say = "topic"
+	SayCluster  Say = "cluster"
+	SayCounting Say = "counting" // fills Progress, and Count with the numbers so far once the ranges are fixed
+	SayCount    Say = "count"    // the count has ended, a cancelled one too
+	SayPlan     Say = "plan"
 )
 
 // Reply is one message from the proxy.
@@ -83,6 +100,12 @@ type Reply struct {
 	TopicGroups *TopicGroups `json:"topicGroups,omitempty"`
 	Trace       *Traced      `json:"trace,omitempty"`
 	Tally       *Tally       `json:"tally,omitempty"`
+
+	Topics  *TopicList `json:"topics,omitempty"`
+	Topic   *Topic     `json:"topic,omitempty"`
+	Cluster *Cluster   `json:"cluster,omitempty"`
+	Count   *Counted   `json:"count,omitempty"`
+	Plan    *Plan      `json:"plan,omitempty"`
 }
 
 // Hello tells a client what it is connected to.

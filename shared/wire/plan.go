@@ -1,0 +1,113 @@
+package wire
+
+// PlanRequest asks for one plan: exactly one of its fields is set. A plan is
+// only ever printed, for an operator to run with Kafka's own tools.
+type PlanRequest struct {
+	Create     *CreateTopic   `json:"create,omitempty"`
+	Configure  *Configure     `json:"configure,omitempty"`
+	Partitions *AddPartitions `json:"partitions,omitempty"`
+	Elect      *ElectLeaders  `json:"elect,omitempty"`
+	Reset      *ResetOffsets  `json:"reset,omitempty"`
+	Rebalance  *Rebalance     `json:"rebalance,omitempty"`
+}
+
+// CreateTopic plans a new topic.
+type CreateTopic struct {
+	Topic       string `json:"topic"`
+	Partitions  int    `json:"partitions"`
+	Replication int    `json:"replication,omitempty"` // zero: 3, or every broker if there are fewer
+	// Set is as in Configure.
+	Set []string `json:"set,omitempty"`
+}
+
+// Configure plans a change to a topic's settings, retention among them.
+type Configure struct {
+	Topic string `json:"topic"`
+	// Set has entries written name=value. A setting whose name ends in .ms also
+	// takes a duration such as 7d, one in .bytes a size such as 10GiB, and the
+	// retention settings "forever".
+	Set   []string `json:"set,omitempty"`
+	Unset []string `json:"unset,omitempty"` // overrides to remove
+}
+
+// AddPartitions plans more partitions for a topic.
+type AddPartitions struct {
+	Topic string `json:"topic"`
+	Total int    `json:"total"` // how many it is to have
+}
+
+// ElectLeaders plans to hand partitions back to their preferred leaders.
+type ElectLeaders struct {
+	Topics []string `json:"topics,omitempty"` // names or globs; none means all
+}
+
+// ResetOffsets plans to move a group's commits on one topic, to a time or to a record.
+type ResetOffsets struct {
+	Group string `json:"group"`
+	Topic string `json:"topic"`
+	// To is a time as in Search, "beginning" or "now". It moves every
+	// partition, or only Partition if that is set.
+	To string `json:"to,omitempty"`
+	// Partition and Offset name the record that the group is to read next.
+	Partition *int32 `json:"partition,omitempty"`
+	Offset    *int64 `json:"offset,omitempty"`
+}
+
+// Rebalance plans to even out replicas and preferred leaders, moving few.
+type Rebalance struct {
+	Topics []string `json:"topics,omitempty"` // names or globs; none means all
+	// Brokers are those that are to hold the replicas; none means all that are
+	// up. Leave one out to empty it.
+	Brokers  []int32 `json:"brokers,omitempty"`
+	Throttle int64   `json:"throttle,omitempty"` // bytes per second; zero for none
+}
+
+// Plan is a change, ready for an operator to run.
+type Plan struct {
+	Title   string `json:"title"`
+	Summary string `json:"summary"`
+	// Changes is empty when there is nothing to do. There are then no steps.
+	Changes  []Change `json:"changes"`
+	Warnings []string `json:"warnings"`
+	// Move is set on a rebalance.
+	Move *Move `json:"move,omitempty"`
+	Procedure
+	// Undo is the way back, or null if there is none. UndoNote says what it
+	// cannot restore, or why there is none.
+	Undo     *Procedure `json:"undo"`
+	UndoNote string     `json:"undoNote,omitempty"`
+}
+
+// Change is one row of a plan's before and after, in words.
+type Change struct {
+	What   string `json:"what"`
+	Before string `json:"before"`
+	After  string `json:"after"`
+}
+
+// Move is what a rebalance copies between brokers.
+type Move struct {
+	Replicas int    `json:"replicas"`
+	Bytes    *int64 `json:"bytes"` // null if a size is unknown
+}
+
+// Procedure is files to save and commands to run beside them, in order.
+type Procedure struct {
+	Files []File `json:"files"`
+	Steps []Step `json:"steps"`
+	// Script is all of it for a POSIX shell: it writes the files, then runs the
+	// steps and stops at the first that fails.
+	Script string `json:"script"`
+}
+
+// File is one that a step reads.
+type File struct {
+	Name    string `json:"name"`
+	Content string `json:"content"`
+}
+
+// Step is one command, quoted for a POSIX shell.
+type Step struct {
+	Text    string `json:"text"` // what it does
+	Command string `json:"command"`
+}
