@@ -20,10 +20,12 @@ func main() {
 	tab, err := dom.NewTab()
 	if err != nil {
 		dom.Fail(err)
+		return
 	}
 	address, err := client.Address(tab.URL(""), tab.Config())
 	if err != nil {
 		dom.Fail(err)
+		return
 	}
 	tab.Run(shell.New(tab, client.New(tab, address), sections...))
 }

@@ -160,7 +160,8 @@ func (c *Client) receive(text []byte) {
 // ends is false for a type that a newer proxy has added, which is ignored.
 func ends(say wire.Say) bool {
 	switch say {
-	case wire.SaySummary, wire.SayRecord, wire.SayMissing, wire.SayTopicNames, wire.SayError:
+	case wire.SaySummary, wire.SayRecord, wire.SayMissing, wire.SayTopicNames, wire.SayError,
+		wire.SayTopicGroups, wire.SayEnded, wire.SayTrace, wire.SayTally:
 		return true
 	}
 	return false

@@ -56,8 +56,19 @@ func (t *Tab) drawRegion(region page.Region) drawnRegion {
 			applyCSS(styled.Index(i))
 		}
 		patchChildren(element, content)
+		centreMarks(element)
 	}
 	return drawnRegion{element, region.HTML}
+}
+
+func centreMarks(region js.Value) {
+	boxes := region.Call("querySelectorAll", "[data-centre-mark]")
+	for i := range boxes.Length() {
+		box := boxes.Index(i)
+		if mark := box.Call("querySelector", "mark"); mark.Truthy() {
+			box.Set("scrollTop", mark.Get("offsetTop").Int()-box.Get("clientHeight").Int()/2)
+		}
+	}
 }
 
 func applyCSS(element js.Value) {

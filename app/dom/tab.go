@@ -3,7 +3,6 @@
 package dom
 
 import (
-	"os"
 	"syscall/js"
 	"time"
 
@@ -50,11 +49,8 @@ func NewTab() (*Tab, error) {
 // Config is the text of config.json, which boot.js fetched.
 func (t *Tab) Config() string { return window.Get("kafseekConfig").String() }
 
-// Fail ends the program, and has boot.js show why.
-func Fail(err error) {
-	window.Set("kafseekFailure", err.Error())
-	os.Exit(1)
-}
+// Fail leaves a reason for boot.js to show once the program has ended.
+func Fail(err error) { window.Set("kafseekFailure", err.Error()) }
 
 // Run shows the program for as long as the tab lives.
 func (t *Tab) Run(program Program) {

@@ -47,3 +47,7 @@ func Slot(id string) g.Node {
 // CSS styles an element through the CSSOM, since the content security policy
 // forbids style attributes. Declarations are "name:value", joined by ";".
 func CSS(declarations string) g.Node { return g.Attr("data-css", declarations) }
+
+// CentreMark scrolls an element, which must be positioned, to its first <mark>
+// whenever its region is redrawn.
+func CentreMark() g.Node { return g.Attr("data-centre-mark") }

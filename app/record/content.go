@@ -6,8 +6,10 @@ import (
 	"strconv"
 
 	g "maragu.dev/gomponents"
+	c "maragu.dev/gomponents/components"
 	h "maragu.dev/gomponents/html"
 
+	"kafseek/app/page"
 	"kafseek/app/ui"
 	"kafseek/shared/amount"
 	"kafseek/shared/record"
@@ -22,13 +24,16 @@ const (
 	mostText     = 16 << 20
 	mostBinary   = 1 << 20
 
-	hexLine   = 16
+	// A longer field scrolls in a box of its own, which opens at the match.
+	longText   = 4 << 10
+	longBinary = 256
+
 	openBlock = `<span class="block">`
 	nextBlock = `</span>` + openBlock
 )
 
 // content shows a whole field in the way that suits its format.
-func content(field *record.Field, part record.Part, found ui.Found) g.Node {
+func (p *Panel) content(field *record.Field, part record.Part, found ui.Found) g.Node {
 	if badge := ui.Absent(field); badge != nil {
 		return badge
 	}
@@ -37,21 +42,22 @@ func content(field *record.Field, part record.Part, found ui.Found) g.Node {
 	if binary {
 		data = part.Data[:min(len(part.Data), mostBinary)]
 	}
-	p := ui.NewPainter(data, found.Spans)
-	p.Markup(openBlock)
+	long := len(data) > longText || binary && len(data) > longBinary
+	painter := ui.NewPainter(data, found.Spans)
+	painter.Markup(openBlock)
 	switch {
 	case binary:
-		paintHex(p, len(data), field.Start)
+		paintHex(painter, len(data), field.Start, p.hexLine())
 	case field.Format == record.JSON && field.Start == 0: // from the middle, nothing tells a string from the rest
-		paintJSON(p, data, len(data) <= mostColoured)
+		paintJSON(painter, data, len(data) <= mostColoured)
 	default:
-		paintText(p, data, 0, len(data))
+		paintText(painter, data, 0, len(data))
 	}
-	p.Markup(`</span>`)
+	painter.Markup(`</span>`)
 	return g.Group{
 		g.If(field.Error != "", ui.Notice(ui.Warning, "Not decoded: "+field.Error)),
 		g.If(len(data) < len(part.Data), ui.Notice(ui.Warning, "Only the first "+amount.Size(int64(len(data)))+" is drawn. Copy takes all of it.")),
-		h.Pre(g.If(binary, h.Class("hex")), p.Node()),
+		h.Pre(c.Classes{"hex": binary, "long": long}, g.If(long, g.Group{page.CentreMark(), h.TabIndex("0")}), painter.Node()),
 		g.If(binary && !field.Truncated, readings(data)),
 	}
 }
@@ -70,9 +76,17 @@ func paintText(p *ui.Painter, data []byte, from, to int) {
 	p.Paint(ui.Lines, from, to)
 }
 
+// hexLine is how many bytes fit on a line of a dump.
+func (p *Panel) hexLine() int {
+	if p.beside {
+		return 8
+	}
+	return 16
+}
+
 // paintHex writes a dump: position, digits and readable bytes. A short field needs only its digits.
-func paintHex(p *ui.Painter, size, start int) {
-	if size <= hexLine/2 {
+func paintHex(p *ui.Painter, size, start, hexLine int) {
+	if size <= 8 {
 		p.Paint(ui.Hex, 0, size)
 		p.Markup(` <span class="dim">`)
 		p.Paint(ui.Readable, 0, size)

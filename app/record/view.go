@@ -83,7 +83,7 @@ func (p *Panel) facts() g.Node {
 		fact("Time", p.timestamp()),
 		fact("Partition", g.Text(strconv.Itoa(int(p.hit.Partition)))),
 		fact("Offset", g.Text(strconv.FormatInt(p.hit.Offset, 10))),
-		g.If(p.hit.Aborted || p.hit.Pending, fact("Transaction", ui.Flags(p.hit))))
+		g.If(len(p.hit.Flags()) > 0, fact("State", ui.Flags(p.hit))))
 }
 
 func (p *Panel) timestamp() g.Node {
@@ -115,7 +115,7 @@ func (p *Panel) cutNotice() g.Node {
 func (p *Panel) section(name string, field *record.Field, part record.Part, place query.Place) g.Node {
 	return h.Section(h.Data("part", name),
 		h.Div(h.Class("part-head"), h.H3(g.Text(name)), h.Small(g.Text(describe(field))), copyButton(name, "Copy "+strings.ToLower(name), field)),
-		h.Div(h.Class("content"), content(field, part, p.marks.In(place, part, mostMarks)),
+		h.Div(h.Class("content"), p.content(field, part, p.marks.In(place, part, mostMarks)),
 			g.If(field == nil && place.Kind == query.Value, h.Small(g.Text(" A tombstone: on a compacted topic it deletes the key.")))))
 }
 
@@ -126,7 +126,7 @@ func (p *Panel) headers(headers []record.Header) g.Node {
 		inName, inValue := p.marks.InHeader(header, mostMarks)
 		rows = append(rows, h.Tr(
 			h.Th(h.Scope("row"), ui.Name(header.Name, inName)),
-			h.Td(content(field, header.Value, inValue)),
+			h.Td(p.content(field, header.Value, inValue)),
 			h.Td(copyButton(strconv.Itoa(i), "Copy header "+p.hit.Headers[i].Name, field))))
 	}
 	count := amount.Count(int64(len(headers)))

@@ -62,11 +62,13 @@ type plan struct {
 	query    *query.Query
 	from, to time.Time // zero for an open end
 	at       time.Time
+	// defaultSince is what an empty From stood for.
+	defaultSince string
 }
 
 // plan checks the form, reading its times in now's zone.
 func (f form) plan(defaultSince string, now time.Time) (plan, *mistake) {
-	p := plan{form: f, at: now, request: wire.Search{
+	p := plan{form: f, at: now, defaultSince: defaultSince, request: wire.Search{
 		Topics: ui.SplitTopics(f.topics), Query: f.query,
 		CaseSensitive: f.matchCase, Fixed: f.fixed, Uncommitted: f.uncommitted,
 	}}
@@ -77,11 +79,11 @@ func (f form) plan(defaultSince string, now time.Time) (plan, *mistake) {
 	if p.query, err = query.Compile(f.query, query.Options{CaseSensitive: f.matchCase, Fixed: f.fixed}); err != nil {
 		return p, queryMistake("q", f.query, err)
 	}
-	return p, cmp.Or(p.readRange(defaultSince), p.readOrder(), p.readCaps(), p.readLate())
+	return p, cmp.Or(p.readRange(), p.readOrder(), p.readCaps(), p.readLate())
 }
 
-func (p *plan) readRange(defaultSince string) *mistake {
-	since, loc := cmp.Or(strings.TrimSpace(p.form.since), defaultSince), p.at.Location()
+func (p *plan) readRange() *mistake {
+	since, loc := cmp.Or(strings.TrimSpace(p.form.since), p.defaultSince), p.at.Location()
 	if _, err := when.Parse(since, p.at, loc); err != nil {
 		return &mistake{field: "since", message: "From: " + err.Error()}
 	}

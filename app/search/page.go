@@ -60,16 +60,16 @@ func (p *Page) Open(r route.Route) {
 	p.refine.text, p.refine.regex = s.refine, s.regex
 	switch {
 	case err != nil:
-		p.setScan(nil)
+		p.clear()
 		p.mistake = &mistake{message: err.Error() + ". The rest of the link is filled in above: check it, then run the search."}
 	case s.form == form{}:
-		p.setScan(nil)
+		p.clear()
 		p.picker.Load()
 		p.env.Browser.Focus(queryInput)
 	case p.scan != nil && p.scan.form == s.form:
 		p.env.Browser.ScrollTo(listID, p.top)
 	default:
-		p.setScan(nil)
+		p.clear()
 		if plan, ok := p.check(); ok {
 			p.start(plan)
 		}
@@ -121,13 +121,17 @@ func (p *Page) run() {
 	}
 }
 
-func (p *Page) start(plan plan) { p.setScan(startScan(p.env.Client, plan, p.scanChanged)) }
+func (p *Page) start(plan plan) {
+	p.clear()
+	p.scan = startScan(p.env.Client, plan, p.scanChanged)
+}
 
-func (p *Page) setScan(s *scan) {
+// clear ends the scan and forgets what it found.
+func (p *Page) clear() {
 	if p.scan != nil {
 		p.scan.drop()
 	}
-	p.scan = s
+	p.scan = nil
 	p.panel.Close()
 	p.forgetRows()
 }
@@ -139,6 +143,15 @@ func (p *Page) forgetRows() {
 }
 
 func (p *Page) scanChanged() {
+	// A link is run before the proxy has said where its searches start unless told.
+	if since := p.env.Client.Hello().Since; p.scan.form.since == "" && p.scan.defaultSince != since {
+		if plan, mistake := p.scan.form.plan(since, p.env.Browser.Now()); mistake == nil {
+			p.scan.drop()
+			p.scan = startScan(p.env.Client, plan, p.scanChanged)
+			p.forgetRows()
+			return
+		}
+	}
 	if failure := p.scan.failure; failure != nil && failure.Code == wire.BadQuery {
 		p.mistake = &mistake{field: queryInput, message: failure.Message, text: p.scan.request.Query, span: failure.Span}
 	}

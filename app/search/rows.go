@@ -23,7 +23,8 @@ type rows struct {
 	all    []*record.Hit
 	index  map[address]int
 	weight int
-	newest time.Time
+
+	oldest, newest time.Time
 
 	// The longest of each, for the widths of the columns.
 	topicWidth, keyWidth int
@@ -55,8 +56,13 @@ func (r *rows) measure(hit *record.Hit) {
 	if hit.Key != nil {
 		r.keyWidth = max(r.keyWidth, len(hit.Key.Text))
 	}
-	if at := hit.Timestamp; at != nil && at.Dated() && at.Time().After(r.newest) {
-		r.newest = at.Time()
+	if at := hit.Timestamp; at != nil && at.Dated() {
+		if at.Time().After(r.newest) {
+			r.newest = at.Time()
+		}
+		if r.oldest.IsZero() || at.Time().Before(r.oldest) {
+			r.oldest = at.Time()
+		}
 	}
 }
 

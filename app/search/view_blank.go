@@ -32,9 +32,9 @@ func (p *Page) blankView() g.Node {
 	}
 	switch report.Judge(s.summary, false) {
 	case report.NoHits:
-		return ui.Blank(ui.Plain, "No matches", "Nothing matches "+s.rangeWords()+".", p.earlierButtons())
+		return ui.Blank(ui.Plain, "No matches", "Searched "+s.rangeWords()+".", p.earlierButtons())
 	case report.NothingToRead:
-		return ui.Blank(ui.Plain, "Nothing to read", "No record is stamped "+s.rangeWords()+".", p.earlierButtons())
+		return ui.Blank(ui.Plain, "Nothing to read", "Searched "+s.rangeWords()+".", p.earlierButtons())
 	}
 	return ui.Blank(ui.Warning, "No hits in the part that was read", "Some of the range was not searched, so the record may still be there.")
 }
@@ -65,11 +65,11 @@ func (p *Page) failureView() g.Node {
 func (p plan) rangeWords() string {
 	switch {
 	case p.from.IsZero() && p.to.IsZero():
-		return "at any time"
+		return "the whole log"
 	case p.from.IsZero():
-		return "before " + when.Format(p.to)
+		return "from the beginning to " + when.Format(p.to)
 	case p.to.IsZero():
-		return "from " + when.Format(p.from) + " on"
+		return "from " + when.Format(p.from) + " to the end of the log"
 	}
 	return "from " + when.Format(p.from) + " to " + when.Format(p.to)
 }
@@ -94,9 +94,9 @@ var queryForms = [][2]string{
 	{`order-88412`, "in the key, the value or any header"},
 	{`"card declined"`, "a phrase"},
 	{`/time(d )?out/`, "a regular expression"},
-	{`key=abc  value:abc`, "one part equals, or contains"},
-	{`header.trace-id:abc`, "one header"},
-	{`a b  a OR b  NOT a`, "both, either, not; group with ( )"},
+	{`key=abc`, "the key is exactly this"},
+	{`header.trace-id:abc`, "that header contains this"},
+	{`a (b OR c) NOT d`, "all, either and not"},
 }
 
 var keys = [][2]string{{"/", "go to the query"}, {"Enter", "run, or open the selected row"}, {"j k", "next and previous row"}, {"Esc", "leave a field, or close the record"}}

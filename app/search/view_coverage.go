@@ -62,7 +62,7 @@ func (p *Page) coverageView() g.Node {
 			// While it is busy, a screen reader waits and does not read out every change of the totals.
 			h.Div(h.Role("status"), ui.AriaFlag("busy", v.tone == ui.Busy),
 				h.Span(h.Class("verdict"), v.tone.Icon(), g.Text(v.word)), g.Text(" "),
-				h.Div(h.Span(h.Class("headline"), g.Text(v.headline)), g.Text(" "), h.Span(h.Class("totals"), g.Text(v.totals)))),
+				h.Span(h.Class("headline"), g.Text(v.headline)), g.Text(" "), h.Span(h.Class("totals"), g.Text(v.totals))),
 			g.Iff(p.scan != nil, p.coverageActions),
 			g.Iff(v.tone == ui.Busy, p.progressBar)),
 		g.Iff(p.scan != nil, p.notices),

@@ -96,9 +96,9 @@ func (p *Page) orderView() g.Node {
 	}
 	oldest := p.form.order == string(wire.Oldest)
 	odd := !oldest && p.form.order != "" && p.form.order != string(wire.Newest)
-	return h.Select(h.ID("order"), h.Aria("label", "Order"), page.On(page.Input, "order"), g.If(p.wrong("order"), invalid("order")),
+	return h.Span(h.ID("order-field"), h.Class("select"), h.Select(h.ID("order"), h.Aria("label", "Order"), page.On(page.Input, "order"), g.If(p.wrong("order"), invalid("order")),
 		option("", "Newest first", !oldest && !odd), option(string(wire.Oldest), "Oldest first", oldest),
-		g.If(odd, option(p.form.order, "Choose an order", true)))
+		g.If(odd, option(p.form.order, "Choose an order", true))), ui.IconDown)
 }
 
 func (p *Page) optionsButton() g.Node {

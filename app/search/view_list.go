@@ -4,8 +4,11 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
+	"time"
 
 	g "maragu.dev/gomponents"
+	c "maragu.dev/gomponents/components"
 	h "maragu.dev/gomponents/html"
 
 	"kafseek/app/page"
@@ -65,7 +68,7 @@ func (p *Page) listFrame(list ui.List, rows g.Node) g.Node {
 	line, shown := p.lineOfRow(p.selected)
 	from, to := list.Window()
 	heading := func(class, text string) g.Node { return h.Span(h.Class(class), g.Text(text)) }
-	return h.Div(h.ID("list"), page.CSS(widths),
+	return h.Div(h.ID("list"), page.CSS(widths), c.Classes{"today": p.allToday(), "one-topic": p.oneTopic()},
 		h.Div(h.Class("row heading"), h.Aria("hidden", "true"),
 			h.Span(h.Class("time"), g.Text("Time "), h.Small(g.Text(p.scan.at.Location().String()))),
 			heading("topic", "Topic"), h.Span(h.Class("place"), h.Title("partition@offset"), g.Text("P@offset")),
@@ -74,3 +77,12 @@ func (p *Page) listFrame(list ui.List, rows g.Node) g.Node {
 			g.If(shown && line >= from && line < to, h.Aria("activedescendant", rowID(p.selected))),
 			page.On(page.Scroll, listID), page.On(page.Key, listID), rows))
 }
+
+// allToday lets a narrow list leave out the dates.
+func (p *Page) allToday() bool {
+	day := func(t time.Time) string { return t.In(p.scan.at.Location()).Format(time.DateOnly) }
+	return day(p.scan.rows.oldest) == day(p.scan.at) && day(p.scan.rows.newest) == day(p.scan.at)
+}
+
+// oneTopic lets the list leave out the topics.
+func (p *Page) oneTopic() bool { return !strings.ContainsAny(p.scan.form.topics, ",*?[") }

@@ -14,7 +14,7 @@ func (p *Page) refineView() g.Node {
 	return g.Group{
 		h.Div(h.ID("refine-row"),
 			h.Div(h.ID("refine-field"), h.Class("field"), ui.IconFilter, h.Label(h.For(refineInput), g.Text("Refine")),
-				ui.TextInput(refineInput, r.text, h.Placeholder("loaded rows, in this browser"), page.On(page.Key, refineInput),
+				ui.TextInput(refineInput, r.text, h.Placeholder("the loaded rows"), page.On(page.Key, refineInput),
 					g.If(r.mistake != nil, invalid(refineInput))),
 				ui.Checkbox("regex", "Regex", "Take the whole text as one RE2 expression", r.regex)),
 			h.Span(h.ID("refine-count"), g.Text(p.refineCount())),

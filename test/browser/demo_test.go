@@ -3,6 +3,7 @@ package browser_test
 import (
 	"testing"
 
+	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 	"github.com/stretchr/testify/assert"
@@ -32,8 +33,8 @@ func TestDemoExampleFindsTheLostOrder(t *testing.T) {
 
 func TestRegexOverTheDemoIsMarkedInEveryRow(t *testing.T) {
 	t.Parallel()
-	b := open(t, demo.url+searchLink("orders.*", "q=/time(d )?out/", "since=6h", "limit=2000"))
-	b.see(status, "records read", "partitions")
+	b := open(t, demo.url+searchLink("orders.*", "q=/time(d )?out/", "limit=1000"))
+	b.see(status, "Complete")
 	b.click(hits+":nth-child(4)", "")
 	b.see(value+" mark", "out")
 	assert.Equal(t, len(b.texts(hits)), len(b.texts(hits+":has(mark)")))
@@ -50,7 +51,9 @@ func TestKeysAloneRunASearchAndOpenARecord(t *testing.T) {
 	b.shot("picker")
 	b.press("recei" + kb.Enter + "orders.v*")
 	b.see(".menu .active", "orders.v*", "1 topic")
-	b.press(kb.Enter + kb.Escape + "/")
+	b.press(kb.Enter + kb.Escape)
+	// As one event, which the page can cancel; press would type the character regardless.
+	call(b, input.DispatchKeyEvent, input.DispatchKeyEventParams{Type: input.DispatchKeyEventTypeKeyDown, Key: "/", Text: "/"})
 	assert.Equal(t, []string{"orders.received", "orders.v*"}, b.texts(".chip"))
 
 	b.press("order-88412" + kb.Enter)
