@@ -9,11 +9,16 @@ import (
 	"kafseek/shared/record"
 )
 
-var errNotMsgpack = errors.New("it is not well-formed MessagePack")
+var (
+	errNotMsgpack = errors.New("it is not well-formed MessagePack")
+	errByChance   = errors.New("if it is MessagePack, it may be so by chance")
+)
 
 // msgpackCodec reads MessagePack. A guess asks for more than well-formed bytes,
 // since many short binary keys are that by chance.
 type msgpackCodec struct{ guess bool }
+
+var guessedMsgpack codec = msgpackCodec{guess: true}
 
 func startsMsgpackContainer(b byte) bool { return 0x80 <= b && b <= 0x9f || 0xdc <= b && b <= 0xdf }
 
@@ -21,17 +26,15 @@ func (msgpackCodec) shape() *shape {
 	return &shape{tokens: integers | fractions | booleans | times | byteStrings, words: []string{"@ext", "@bytes"}}
 }
 
-func (c msgpackCodec) fits(data []byte) bool {
-	if c.guess {
-		return true // a guess that fails leaves the stored bytes, and nothing undecoded
-	}
-	rest, err := msgp.Skip(data)
-	return err == nil && len(rest) == 0
+func (c msgpackCodec) fits([]byte) bool {
+	// A guess that fails leaves the stored bytes, and nothing undecoded. Under a
+	// setting there is no check much quicker than decoding.
+	return c.guess
 }
 
 func (c msgpackCodec) write(w *writer, data []byte) error {
 	if c.guess && !startsMsgpackContainer(data[0]) {
-		return errors.New("it does not start as a map or an array")
+		return errByChance
 	}
 	rest, err := c.value(w, data, 0)
 	switch {
@@ -42,7 +45,7 @@ func (c msgpackCodec) write(w *writer, data []byte) error {
 	case len(rest) > 0:
 		return errLeftOver(len(rest))
 	case c.guess && (w.lossy || record.Judge(data) != record.Binary || !worthGuessing(data)):
-		return errors.New("it is well formed, but may be so by chance")
+		return errByChance
 	}
 	w.format = record.MsgPack
 	return nil

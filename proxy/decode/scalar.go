@@ -22,17 +22,25 @@ func (c intCodec) write(w *writer, data []byte) error {
 	if !c.fits(data) {
 		return fmt.Errorf("it has %d bytes, and an integer has 1, 2, 4 or 8", len(data))
 	}
-	var n uint64
+	if w.format = record.Text; c.unsigned {
+		w.uint(unsigned(data))
+	} else {
+		w.int(signed(data))
+	}
+	return nil
+}
+
+// unsigned reads up to eight bytes, big-endian.
+func unsigned(data []byte) (n uint64) {
 	for _, b := range data {
 		n = n<<8 | uint64(b)
 	}
-	if w.format = record.Text; c.unsigned {
-		w.uint(n)
-	} else {
-		spare := 64 - 8*len(data)
-		w.int(int64(n<<spare) >> spare)
-	}
-	return nil
+	return n
+}
+
+func signed(data []byte) int64 {
+	spare := 64 - 8*len(data)
+	return int64(unsigned(data)<<spare) >> spare
 }
 
 // uuidCodec reads a UUID that is stored as its 16 bytes.

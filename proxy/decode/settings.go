@@ -1,5 +1,7 @@
 package decode
 
+import "kafseek/proxy/decode/registry"
+
 // Settings say where schemas come from, and how topics are read.
 type Settings struct {
 	Registry RegistrySettings `yaml:"schemaRegistry"`
@@ -8,15 +10,7 @@ type Settings struct {
 }
 
 // RegistrySettings say how to reach a Confluent-compatible schema registry.
-type RegistrySettings struct {
-	URL      string `yaml:"url"` // may hold user:password; empty for no registry
-	Username string `yaml:"username"`
-	Password string `yaml:"password"`
-	Token    string `yaml:"token"` // sent as a bearer token
-	CAFile   string `yaml:"caFile"`
-	CertFile string `yaml:"certFile"`
-	KeyFile  string `yaml:"keyFile"`
-}
+type RegistrySettings = registry.Settings
 
 // ProtoSettings name local Protobuf schemas.
 type ProtoSettings struct {

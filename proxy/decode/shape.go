@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 // shape describes the text that a codec makes up, which is all of its output
@@ -39,7 +40,7 @@ var (
 
 // Tokens of a fixed pattern, with 0 for any digit.
 const (
-	timePatterns = "0000-00-00T00:00:00.000Z\"00.000000Z\"0000-00-00T00:00:00.000000Z\"0000-00-00T00:00:00.000000000Z"
+	timePatterns = "0000-00-00T00:00:00.000Z\"0000-00-00T00:00:00.000000Z\"0000-00-00T00:00:00.000000000Z"
 	uuidPattern  = "00000000-0000-0000-0000-000000000000"
 )
 
@@ -100,12 +101,15 @@ func zeroed(text, digits string) string {
 }
 
 // fold gives each character the least of its forms, so ASCII comes out in capitals.
-func fold(text string) string {
-	return strings.Map(func(r rune) rune {
-		least := r
-		for form := unicode.SimpleFold(r); form != r; form = unicode.SimpleFold(form) {
-			least = min(least, form)
-		}
-		return least
-	}, text)
+func fold(text string) string { return strings.Map(foldRune, text) }
+
+func foldRune(r rune) rune {
+	if 'a' <= r && r <= 'z' {
+		return r - 'a' + 'A'
+	}
+	least := r
+	for form := unicode.SimpleFold(r); r >= utf8.RuneSelf && form != r; form = unicode.SimpleFold(form) {
+		least = min(least, form)
+	}
+	return least
 }

@@ -1,6 +1,7 @@
 package decode
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"math"
@@ -20,6 +21,8 @@ const (
 	freeText     = 1 << 20
 	textPerByte  = 200
 	maxKeptBytes = 1 << 20 // of a Scratch, between parts
+
+	protoValueBytes = 48
 )
 
 var (
@@ -33,22 +36,25 @@ func errLeftOver(n int) error { return fmt.Errorf("it leaves %d of its bytes unr
 // writer gathers what a codec makes of one part. Whatever it can spell, other
 // than stored text, must be allowed for in shape.go.
 type writer struct {
-	text   []byte
-	limit  int
-	format record.Format
-	schema *record.Schema
-	asIs   bool  // the stored bytes stand, in format
-	lossy  bool  // a string was not UTF-8
-	hidden error // why some of the part could not be looked into
+	text    []byte
+	limit   int
+	format  record.Format
+	schema  *record.Schema
+	lenient bool   // the format was set, not guessed
+	asIs    []byte // stored bytes that stand instead of text
+	lossy   bool   // a string was not UTF-8
+	hidden  error  // why some of the part could not be looked into
 
 	fields []protoValue // a stack, with a stretch for each open message
 }
 
-func (w *writer) reset(stored int) {
-	if cap(w.text) > maxKeptBytes {
+func textLimit(stored int) int { return min(freeText+textPerByte*stored, maxText) }
+
+func (w *writer) reset(stored int, lenient bool) {
+	if cap(w.text) > maxKeptBytes || cap(w.fields) > maxKeptBytes/protoValueBytes {
 		w.text, w.fields = nil, nil
 	}
-	*w = writer{text: w.text[:0], fields: w.fields[:0], limit: min(freeText+textPerByte*stored, maxText)}
+	*w = writer{text: w.text[:0], fields: w.fields[:0], limit: textLimit(stored), lenient: lenient}
 }
 
 // check is asked before each value that can hold others.
@@ -72,6 +78,25 @@ func (w *writer) bool(b bool)     { w.text = strconv.AppendBool(w.text, b) }
 func (w *writer) next() {
 	if last := w.text[len(w.text)-1]; last != '{' && last != '[' {
 		w.char(',')
+	}
+}
+
+// member begins a member of the open object, given its quoted name.
+func (w *writer) member(label string) {
+	w.next()
+	w.raw(label)
+	w.char(':')
+}
+
+// unquote turns a text that is one string into that string, so that key=abc
+// finds a key whose schema is "string".
+func (w *writer) unquote() {
+	var s string
+	if w.text[0] != '"' || json.Unmarshal(w.text, &s) != nil {
+		return
+	}
+	if kind := record.Judge([]byte(s)); kind != record.Binary {
+		w.text, w.format = append(w.text[:0], s...), kind
 	}
 }
 

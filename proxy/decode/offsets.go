@@ -1,0 +1,163 @@
+package decode
+
+import (
+	"bytes"
+	"errors"
+
+	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"kafseek/shared/record"
+)
+
+const (
+	offsetsTopic = "__consumer_offsets"
+	// kmsg allocates for as many members as a record claims, up to one a byte.
+	maxOffsetsBytes = 512 << 10
+)
+
+var errNotOffsets = errors.New("it is neither a commit nor the metadata of a classic group")
+
+// offsetsCodec reads the keys or the values of __consumer_offsets.
+type offsetsCodec struct{ side Side }
+
+func (offsetsCodec) shape() *shape    { return &shape{opaque: true} }
+func (offsetsCodec) fits([]byte) bool { return false }
+
+// stored is a kmsg type that lives in a record.
+type stored interface {
+	ReadFrom([]byte) error
+	AppendTo([]byte) []byte
+}
+
+// readsWhole reads data into v, and checks that v accounts for every byte. That
+// is what tells the kinds of value apart, since they share version numbers.
+func readsWhole(v stored, data []byte) bool {
+	return v.ReadFrom(data) == nil && bytes.Equal(v.AppendTo(nil), data)
+}
+
+func (c offsetsCodec) write(w *writer, data []byte) error {
+	const lastCommitKey, groupKey, lastValueVersion = 1, 2, 4
+	if len(data) > maxOffsetsBytes {
+		return errTooLarge
+	}
+	if len(data) < 2 || data[0] != 0 || data[1] > lastValueVersion {
+		return errNotOffsets
+	}
+	var (
+		commitKey kmsg.OffsetCommitKey
+		group     kmsg.GroupMetadataKey
+		commit    kmsg.OffsetCommitValue
+		metadata  kmsg.GroupMetadataValue
+	)
+	switch w.char('{'); {
+	case c.side == Key && data[1] <= lastCommitKey && readsWhole(&commitKey, data):
+		w.raw(`"type":"commit"`)
+		w.textMember("group", &commitKey.Group)
+		w.textMember("topic", &commitKey.Topic)
+		w.intMember("partition", int64(commitKey.Partition))
+	case c.side == Key && data[1] == groupKey && readsWhole(&group, data):
+		w.raw(`"type":"group"`)
+		w.textMember("group", &group.Group)
+	case c.side == Value && readsWhole(&commit, data):
+		writeCommit(w, &commit)
+	case c.side == Value && readsWhole(&metadata, data):
+		writeGroup(w, &metadata)
+	default:
+		return errNotOffsets
+	}
+	w.char('}')
+	w.format = record.JSON
+	return nil
+}
+
+func writeCommit(w *writer, v *kmsg.OffsetCommitValue) {
+	w.intMember("offset", v.Offset)
+	if v.Version >= 3 {
+		w.intMember("leaderEpoch", int64(v.LeaderEpoch))
+	}
+	w.textMember("metadata", &v.Metadata)
+	w.timeMember("committed", v.CommitTimestamp)
+	if v.Version == 1 {
+		w.timeMember("expires", v.ExpireTimestamp)
+	}
+}
+
+func writeGroup(w *writer, v *kmsg.GroupMetadataValue) {
+	w.textMember("protocolType", &v.ProtocolType)
+	w.intMember("generation", int64(v.Generation))
+	w.textMember("protocol", v.Protocol)
+	w.textMember("leader", v.Leader)
+	if v.Version >= 2 {
+		w.timeMember("changed", v.CurrentStateTimestamp)
+	}
+	w.raw(`,"members":[`)
+	for i := range v.Members {
+		m := &v.Members[i]
+		w.next()
+		w.char('{')
+		w.textMember("id", &m.MemberID)
+		w.textMember("instanceId", m.InstanceID)
+		w.textMember("clientId", &m.ClientID)
+		w.textMember("host", &m.ClientHost)
+		w.intMember("sessionTimeoutMs", int64(m.SessionTimeoutMillis))
+		if v.Version >= 1 {
+			w.intMember("rebalanceTimeoutMs", int64(m.RebalanceTimeoutMillis))
+		}
+		writeSubscription(w, v.ProtocolType == "consumer", m.Subscription)
+		writeAssignment(w, v.ProtocolType == "consumer", m.Assignment)
+		w.char('}')
+	}
+	w.char(']')
+}
+
+func writeSubscription(w *writer, consumer bool, data []byte) {
+	var subscription kmsg.ConsumerMemberMetadata
+	if w.member(`"subscription"`); !consumer || subscription.ReadFrom(data) != nil {
+		w.bytes(data)
+		return
+	}
+	w.char('[')
+	for _, topic := range subscription.Topics {
+		w.next()
+		w.string([]byte(topic))
+	}
+	w.char(']')
+}
+
+func writeAssignment(w *writer, consumer bool, data []byte) {
+	var assignment kmsg.ConsumerMemberAssignment
+	if w.member(`"assignment"`); !consumer || assignment.ReadFrom(data) != nil {
+		w.bytes(data)
+		return
+	}
+	w.char('{')
+	for _, t := range assignment.Topics {
+		w.member(quoted(t.Topic))
+		w.char('[')
+		for _, partition := range t.Partitions {
+			w.next()
+			w.int(int64(partition))
+		}
+		w.char(']')
+	}
+	w.char('}')
+}
+
+func (w *writer) intMember(name string, n int64) {
+	w.member(`"` + name + `"`)
+	w.int(n)
+}
+
+func (w *writer) textMember(name string, text *string) {
+	if w.member(`"` + name + `"`); text == nil {
+		w.raw("null")
+	} else {
+		w.string([]byte(*text))
+	}
+}
+
+func (w *writer) timeMember(name string, millis int64) {
+	if w.member(`"` + name + `"`); millis < 0 || !w.instant(millis/1e3, millis%1e3*1e6) {
+		w.int(millis)
+	}
+}

@@ -1,0 +1,109 @@
+package decode
+
+import (
+	"context"
+	"embed"
+	"encoding/base64"
+	"io/fs"
+	"slices"
+	"strings"
+
+	"github.com/bufbuild/protocompile"
+	"github.com/bufbuild/protocompile/parser"
+	"github.com/bufbuild/protocompile/reporter"
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protoreflect"
+	"google.golang.org/protobuf/reflect/protoregistry"
+	"google.golang.org/protobuf/types/descriptorpb"
+
+	// Registries build these in, so schemas import them without a reference.
+	_ "google.golang.org/genproto/googleapis/type/calendarperiod"
+	_ "google.golang.org/genproto/googleapis/type/color"
+	_ "google.golang.org/genproto/googleapis/type/date"
+	_ "google.golang.org/genproto/googleapis/type/datetime"
+	_ "google.golang.org/genproto/googleapis/type/dayofweek"
+	_ "google.golang.org/genproto/googleapis/type/decimal"
+	_ "google.golang.org/genproto/googleapis/type/expr"
+	_ "google.golang.org/genproto/googleapis/type/fraction"
+	_ "google.golang.org/genproto/googleapis/type/interval"
+	_ "google.golang.org/genproto/googleapis/type/latlng"
+	_ "google.golang.org/genproto/googleapis/type/money"
+	_ "google.golang.org/genproto/googleapis/type/month"
+	_ "google.golang.org/genproto/googleapis/type/phone_number"
+	_ "google.golang.org/genproto/googleapis/type/postaladdress"
+	_ "google.golang.org/genproto/googleapis/type/quaternion"
+	_ "google.golang.org/genproto/googleapis/type/timeofday"
+)
+
+// confluentProtos declares the imports that Confluent's registry builds in.
+//
+//go:embed confluent
+var confluentProtos embed.FS
+
+// protoSource gives the file of that name, or an error that is fs.ErrNotExist.
+type protoSource func(name string) (*descriptorpb.FileDescriptorProto, error)
+
+// compileProtos links the named files with their imports.
+func compileProtos(source protoSource, names ...string) ([]protoreflect.FileDescriptor, error) {
+	compiler := protocompile.Compiler{Resolver: protocompile.ResolverFunc(func(name string) (protocompile.SearchResult, error) {
+		// The built-in files win, since they import each other and a copy would clash.
+		if file, err := protoregistry.GlobalFiles.FindFileByPath(name); err == nil {
+			return protocompile.SearchResult{Desc: file}, nil
+		}
+		file, err := source(name)
+		if text, missing := fs.ReadFile(confluentProtos, name); err != nil && missing == nil {
+			file, err = parseProto(name, string(text))
+		}
+		return protocompile.SearchResult{Proto: file}, err
+	})}
+	linked, err := compiler.Compile(context.Background(), names...)
+	if err != nil {
+		return nil, err
+	}
+	files := make([]protoreflect.FileDescriptor, len(linked))
+	for i, file := range linked {
+		files[i] = file
+	}
+	return files, nil
+}
+
+// parseRegisteredProto takes source text, or a descriptor in base64, which is
+// how some clients register a schema and some registries give it back.
+func parseRegisteredProto(name, text string) (*descriptorpb.FileDescriptorProto, error) {
+	file := new(descriptorpb.FileDescriptorProto)
+	if raw, err := base64.StdEncoding.DecodeString(text); err != nil || proto.Unmarshal(raw, file) != nil {
+		return parseProto(name, text)
+	}
+	file.Name = &name
+	return file, nil
+}
+
+func parseProto(name, text string) (*descriptorpb.FileDescriptorProto, error) {
+	problems := reporter.NewHandler(nil)
+	tree, err := parser.Parse(name, strings.NewReader(text), problems)
+	if err != nil {
+		return nil, err
+	}
+	parsed, err := parser.ResultFromAST(tree, false, problems)
+	if err != nil {
+		return nil, err
+	}
+	file := parsed.FileDescriptorProto()
+	spellOutMaps(file.MessageType)
+	return file, nil
+}
+
+// spellOutMaps accepts "option map_entry = true", which the compiler forbids in
+// source but Confluent's registry prints for a map.
+func spellOutMaps(messages []*descriptorpb.DescriptorProto) {
+	for _, m := range messages {
+		spellOutMaps(m.NestedType)
+		options := m.GetOptions().GetUninterpretedOption()
+		if i := slices.IndexFunc(options, func(o *descriptorpb.UninterpretedOption) bool {
+			return len(o.Name) == 1 && o.Name[0].GetNamePart() == "map_entry" && !o.Name[0].GetIsExtension()
+		}); i >= 0 {
+			m.Options.MapEntry = new(options[i].GetIdentifierValue() == "true")
+			m.Options.UninterpretedOption = slices.Delete(options, i, i+1)
+		}
+	}
+}

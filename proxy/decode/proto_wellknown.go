@@ -1,0 +1,121 @@
+package decode
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"slices"
+
+	"google.golang.org/protobuf/encoding/protowire"
+)
+
+// wellKnown marks a message type that is shown as the value it stands for.
+type wellKnown uint8
+
+const (
+	wrapperType wellKnown = iota + 1 // shown as its one field, or the member of its oneof
+	timestampType
+	durationType
+	decimalType
+	anyType
+)
+
+var wellKnownTypes = map[string]wellKnown{
+	"google.protobuf.Any": anyType, "google.protobuf.Timestamp": timestampType,
+	"google.protobuf.Duration": durationType, "confluent.type.Decimal": decimalType,
+
+	"google.protobuf.Struct": wrapperType, "google.protobuf.Value": wrapperType, "google.protobuf.ListValue": wrapperType,
+	"google.protobuf.BoolValue": wrapperType, "google.protobuf.StringValue": wrapperType, "google.protobuf.BytesValue": wrapperType,
+	"google.protobuf.Int32Value": wrapperType, "google.protobuf.Int64Value": wrapperType, "google.protobuf.FloatValue": wrapperType,
+	"google.protobuf.UInt32Value": wrapperType, "google.protobuf.UInt64Value": wrapperType, "google.protobuf.DoubleValue": wrapperType,
+}
+
+func (k wellKnown) tokens() tokens {
+	return map[wellKnown]tokens{timestampType: times, durationType: durations, decimalType: fractions}[k]
+}
+
+var errUnknownAny = errors.New("an Any in it holds a type that is not at hand; add its .proto under protobuf.files")
+
+// writeWellKnown leaves a value that is out of range, or has unknown fields, to
+// be written as an ordinary message.
+func (m *protoMessage) writeWellKnown(w *writer, values []protoValue, depth int) (written bool, err error) {
+	if m.wellKnown == 0 || len(values) > 0 && values[len(values)-1].field == len(m.fields) {
+		return false, nil
+	}
+	first, second := lastValue(values, 1), lastValue(values, 2)
+	switch m.wellKnown {
+	case timestampType:
+		return w.instant(int64(first.n), int64(second.n)), nil
+	case durationType:
+		return writeDuration(w, int64(first.n), int64(second.n)), nil
+	case decimalType:
+		return w.decimal(first.data, int64(lastValue(values, 3).n)), nil
+	case anyType:
+		return true, m.writeAny(w, first.data, second, depth)
+	}
+	if len(values) == 0 {
+		return true, m.fields[0].write(w, nil, depth)
+	}
+	field := values[0].field
+	return true, m.fields[field].write(w, takeField(&values, field), depth)
+}
+
+func lastValue(values []protoValue, number protowire.Number) protoValue {
+	for _, v := range slices.Backward(values) {
+		if v.number == number {
+			return v
+		}
+	}
+	return protoValue{}
+}
+
+func writeDuration(w *writer, seconds, nanos int64) (written bool) {
+	const longest = 315_576_000_000
+	sign := ""
+	if seconds < 0 || nanos < 0 {
+		sign, seconds, nanos = "-", -seconds, -nanos
+	}
+	if seconds < 0 || seconds > longest || nanos < 0 || nanos >= 1e9 {
+		return false
+	}
+	w.text = fmt.Appendf(w.text, `"%s%d.%09d`, sign, seconds, nanos)
+	w.text = bytes.TrimSuffix(bytes.TrimRight(w.text, "0"), []byte("."))
+	w.raw(`s"`)
+	return true
+}
+
+// writeAny puts "@type" before the payload's own fields, as Protobuf's JSON does.
+func (m *protoMessage) writeAny(w *writer, url []byte, payload protoValue, depth int) error {
+	w.raw(`{"@type":`)
+	w.string(url)
+	start := len(w.text)
+	if inner := m.types.find(string(url[bytes.LastIndexByte(url, '/')+1:])); inner != nil && !inner.mapEntry {
+		err := inner.writeInAny(w, payload, depth)
+		if err == nil || errors.Is(err, errTooDeep) || errors.Is(err, errTooLarge) {
+			return err
+		}
+		w.hidden = fmt.Errorf("an Any in it does not fit %s: %w", inner.name, err)
+	} else if len(payload.data) > 0 {
+		w.hidden = errUnknownAny
+	}
+	w.text = append(w.text[:start], `,"value":`...)
+	w.bytes(payload.data)
+	w.char('}')
+	return nil
+}
+
+func (m *protoMessage) writeInAny(w *writer, payload protoValue, depth int) error {
+	if m.wellKnown != 0 {
+		w.raw(`,"value":`)
+		defer w.char('}')
+		return m.write(w, []protoValue{payload}, depth)
+	}
+	start := len(w.text)
+	if err := m.write(w, []protoValue{payload}, depth); err != nil {
+		return err
+	}
+	if w.text[start] = ','; w.text[start+1] == '}' {
+		w.text = append(w.text[:start], '}')
+	}
+	return nil
+}

@@ -1,0 +1,84 @@
+package registry
+
+import (
+	"context"
+	"errors"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/time/rate"
+)
+
+// Any binary data that starts with a zero byte spells an id, so a search may ask
+// in vain only so often, and then once a second. Registries count ids from 1 or
+// 100,001; higher ones have an allowance apart, so that noise cannot use up a
+// real id's.
+const (
+	likelyIDs      = 1 << 20
+	likelyMisses   = 64
+	unlikelyMisses = 16
+)
+
+// ErrNotAsked says that an id was passed over, after the registry had denied
+// many others and failed in no other way.
+var ErrNotAsked = errors.New("the registry was not asked, having denied many other ids from this topic")
+
+var errGaveUp = errors.New("the registry was not asked, having failed on many other ids from this topic")
+
+// Lookup is one search's use of a Cache, for one side of one topic. It waits for
+// a registry that is down at most once: not at all if another has met the outage
+// since it was made. It is safe for concurrent use.
+type Lookup[T any] struct {
+	cache            *Cache[T]
+	since            time.Time
+	likely, unlikely *rate.Limiter
+	unsure           atomic.Bool // some of an allowance went on something other than a denial
+}
+
+// Lookup begins a search's use of the cache.
+func (c *Cache[T]) Lookup() *Lookup[T] {
+	return &Lookup[T]{cache: c, since: time.Now(), likely: rate.NewLimiter(1, likelyMisses), unlikely: rate.NewLimiter(1, unlikelyMisses)}
+}
+
+// Get gives the compiled schema with this id.
+func (l *Lookup[T]) Get(ctx context.Context, id int32) (T, error) {
+	value, found, standing := l.cache.recall(id, l.since)
+	if found {
+		return value, nil
+	}
+	if standing != nil {
+		if !standing.settled && time.Since(standing.at) >= retryEvery && l.cache.retries.Allow() {
+			l.cache.load(id, func(error) {})
+		}
+		return value, standing.err
+	}
+	allowance := l.likely
+	if id >= likelyIDs {
+		allowance = l.unlikely
+	}
+	switch spent := allowance.Tokens() < 1; {
+	case spent && l.unsure.Load():
+		return value, errGaveUp
+	case spent:
+		return value, ErrNotAsked
+	case ctx.Err() != nil:
+		return value, ctx.Err()
+	}
+	select {
+	case loaded := <-l.cache.load(id, func(err error) { l.charge(allowance, err) }):
+		value, _ = loaded.Val.(T)
+		return value, loaded.Err
+	case <-ctx.Done():
+		return value, ctx.Err()
+	}
+}
+
+func (l *Lookup[T]) charge(allowance *rate.Limiter, err error) {
+	if isOutage(err) {
+		return
+	}
+	if !errors.Is(err, ErrMissing) {
+		l.unsure.Store(true)
+	}
+	allowance.Reserve()
+}

@@ -1,0 +1,113 @@
+package registry
+
+import (
+	"crypto/tls"
+	"crypto/x509"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"strings"
+	"unicode"
+
+	"github.com/twmb/franz-go/pkg/sr"
+)
+
+// Settings say how to reach a registry.
+type Settings struct {
+	// URL may hold user:password. Several, separated by commas, are tried in turn.
+	URL      string `yaml:"url"`
+	Username string `yaml:"username"`
+	Password string `yaml:"password"`
+	Token    string `yaml:"token"` // sent as a bearer token
+	CAFile   string `yaml:"caFile"`
+	CertFile string `yaml:"certFile"`
+	KeyFile  string `yaml:"keyFile"`
+}
+
+// addresses lists the URLs without their credentials, which it moves into s
+// unless s has its own.
+func (s *Settings) addresses() (urls []string, err error) {
+	for _, text := range splitURLs(s.URL) {
+		if !strings.Contains(text, "://") {
+			text = "http://" + text
+		}
+		u, err := url.Parse(text)
+		// An unescaped / ? or # in a password ends the host early, and leaves the @ further on.
+		if err != nil || u.Hostname() == "" || u.Scheme != "http" && u.Scheme != "https" ||
+			u.RawQuery != "" || u.Fragment != "" || strings.Contains(u.Path, "@") {
+			return nil, errors.New("schemaRegistry.url: write it as http://host:8081 or https://user:password@host, with any symbols in the password percent-encoded")
+		}
+		if u.User != nil && s.Username == "" && s.Token == "" {
+			s.Username = u.User.Username()
+			if password, _ := u.User.Password(); s.Password == "" {
+				s.Password = password
+			}
+		}
+		u.User = nil
+		urls = append(urls, strings.TrimRight(u.String(), "/"))
+	}
+	return urls, nil
+}
+
+// splitURLs cuts at commas, but not at one in a password.
+func splitURLs(list string) (urls []string) {
+	for rest, more := list, true; more; {
+		var one string
+		one, rest, more = strings.Cut(rest, ",")
+		if user, _, found := strings.Cut(rest, "@"); found && !strings.Contains(one, "@") && !strings.Contains(user, "://") {
+			rest = one + "%2C" + rest
+		} else if one = strings.TrimSpace(one); one != "" {
+			urls = append(urls, one)
+		}
+	}
+	return urls
+}
+
+func (s *Settings) credentials() ([]sr.ClientOpt, error) {
+	switch token := strings.TrimSpace(s.Token); {
+	case token != "" && s.Username != "":
+		return nil, errors.New("schemaRegistry: set a token or a username, not both")
+	case strings.ContainsFunc(token, unicode.IsControl):
+		return nil, errors.New("schemaRegistry.token: write it on one line")
+	case token != "":
+		return []sr.ClientOpt{sr.BearerToken(strings.TrimPrefix(token, "Bearer "))}, nil
+	case s.Username != "":
+		return []sr.ClientOpt{sr.BasicAuth(strings.TrimSpace(s.Username), strings.TrimRight(s.Password, "\r\n"))}, nil
+	case s.Password != "":
+		return nil, errors.New("schemaRegistry.password: it needs a username too")
+	}
+	return nil, nil
+}
+
+func (s *Settings) tls() (*tls.Config, error) {
+	config := new(tls.Config)
+	if s.CAFile != "" {
+		pem, err := os.ReadFile(s.CAFile)
+		if err != nil {
+			return nil, fmt.Errorf("schemaRegistry.caFile: %w", withoutPath(err))
+		}
+		if config.RootCAs = x509.NewCertPool(); !config.RootCAs.AppendCertsFromPEM(pem) {
+			return nil, fmt.Errorf("schemaRegistry.caFile: %s holds no certificate; it must be in PEM form", s.CAFile)
+		}
+	}
+	if (s.CertFile == "") != (s.KeyFile == "") {
+		return nil, errors.New("schemaRegistry: set certFile and keyFile together")
+	}
+	if s.CertFile != "" {
+		pair, err := tls.LoadX509KeyPair(s.CertFile, s.KeyFile)
+		if err != nil {
+			return nil, fmt.Errorf("schemaRegistry.certFile and keyFile: %w", withoutPath(err))
+		}
+		config.Certificates = []tls.Certificate{pair}
+	}
+	return config, nil
+}
+
+// withoutPath hides a path that is really a pasted key or certificate.
+func withoutPath(err error) error {
+	if e, ok := errors.AsType[*os.PathError](err); ok && strings.Contains(e.Path, "-----BEGIN") {
+		return errors.New("give the path of a file, not its content")
+	}
+	return err
+}
