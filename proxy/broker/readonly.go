@@ -21,6 +21,17 @@ var allowed = map[kmsg.Key]versions{
 	kmsg.Metadata:    {4, 12}, // below 4, naming a topic can create it
 	kmsg.ListOffsets: {2, 7},  // below 2 there is no isolation level
 	kmsg.Fetch:       {4, 13},
+
+	kmsg.DescribeConfigs: {1, 4},
+
+	// FindCoordinator is not here, since it creates __consumer_offsets.
+	kmsg.ListGroups:                {0, 5},
+	kmsg.DescribeGroups:            {0, 5},
+	kmsg.ConsumerGroupDescribe:     {0, 1},
+	kmsg.ShareGroupDescribe:        {1, 1},
+	kmsg.StreamsGroupDescribe:      {0, 0},
+	kmsg.OffsetFetch:               {2, 9}, // below 2 it cannot ask for every topic
+	kmsg.DescribeShareGroupOffsets: {0, 1},
 }
 
 // admit returns the versions at which req may be sent.
@@ -44,6 +55,12 @@ func admit(req kmsg.Request) (versions, error) {
 			if topic.TopicID == (TopicID{}) {
 				known.max = 12 // from 13 on, topics are named by id alone
 			}
+		}
+	case *kmsg.OffsetFetchRequest:
+		if len(req.Groups) > 0 {
+			known.min = 8 // the first that takes several groups
+		} else {
+			known.max = 7
 		}
 	case *kmsg.ListOffsetsRequest:
 		for _, topic := range req.Topics {

@@ -205,8 +205,8 @@ type GroupList struct {
 	Gone   []string   `json:"gone,omitempty"`
 	// Errors, always given in full, say why groups may be missing.
 	Errors []string `json:"errors"`
-	// SampledAt is when every broker had last answered or failed. It is null
-	// until then, and while it is, an empty list does not mean that there are no groups.
+	// SampledAt is when every broker had last answered or failed. Null leaves it
+	// as it was; until it first comes, an empty list does not mean that there are no groups.
 	SampledAt *record.Instant `json:"sampledAt"`
 }
 

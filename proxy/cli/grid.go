@@ -1,0 +1,60 @@
+package cli
+
+import (
+	"strings"
+	"unicode/utf8"
+)
+
+// grid is a table whose columns fit their content.
+type grid struct {
+	out  *terminal
+	rows [][]cells
+	// right marks the columns of numbers, whose titles end in a space.
+	right []bool
+}
+
+func newGrid(out *terminal, titles ...string) *grid {
+	g := &grid{out: out}
+	var row []cells
+	for _, title := range titles {
+		g.right, row = append(g.right, strings.HasSuffix(title, " ")), append(row, g.cell(dim, strings.TrimSpace(title)))
+	}
+	g.add(row...)
+	return g
+}
+
+// cell makes any text safe for the terminal. An empty style leaves it unpainted.
+func (g *grid) cell(s style, text string) cells {
+	c := cells{printable(text), 0}
+	if c.width = utf8.RuneCountInString(c.text); s != "" {
+		c.text = g.out.paint(s, c.text)
+	}
+	return c
+}
+
+func (g *grid) text(text string) cells { return g.cell("", text) }
+
+func (g *grid) add(row ...cells) { g.rows = append(g.rows, row) }
+
+// print leaves out the columns that have only a title.
+func (g *grid) print() {
+	widths := make([]int, len(g.right))
+	for _, row := range g.rows[1:] {
+		for i, c := range row {
+			if c.width > 0 {
+				widths[i] = max(widths[i], c.width, g.rows[0][i].width)
+			}
+		}
+	}
+	for _, row := range g.rows {
+		var line []string
+		for i, c := range row {
+			if padding := strings.Repeat(" ", max(widths[i]-c.width, 0)); widths[i] > 0 && g.right[i] {
+				line = append(line, padding+c.text)
+			} else if widths[i] > 0 {
+				line = append(line, c.text+padding)
+			}
+		}
+		g.out.line(strings.TrimRight(strings.Join(line, gutter), " "))
+	}
+}
