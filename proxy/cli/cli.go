@@ -33,6 +33,9 @@ type commands struct {
 	Serve   serveCommand   `cmd:"" help:"Serve the site and its websocket for a cluster."`
 	Search  searchCommand  `cmd:"" help:"Find records in topics."`
 	Get     getCommand     `cmd:"" help:"Print the record at one offset."`
+	Trace   traceCommand   `cmd:"" help:"Say where a message stopped."`
+	Groups  groupsCommand  `cmd:"" help:"List the consumer groups with their lag."`
+	Group   groupCommand   `cmd:"" help:"Show one group's members, lag and status."`
 	Version versionCommand `cmd:"" help:"Print the version."`
 }
 

@@ -1,6 +1,7 @@
 package demo
 
 import (
+	"fmt"
 	"net/url"
 	"strings"
 	"time"
@@ -8,8 +9,8 @@ import (
 	"kafseek/shared/wire"
 )
 
-// Examples lists searches to click, each of which finds something. Their range
-// is six hours, or the whole log once the demo has run for too long for that.
+// Examples lists searches and traces to click, each of which finds something. Their
+// range is six hours, or the whole log once the demo has run for too long for that.
 func (c *Cluster) Examples() []wire.Example {
 	// Round drops the monotonic reading, which stands still while a laptop sleeps.
 	return examples(time.Since(c.started.Round(0)))
@@ -23,7 +24,7 @@ func examples(uptime time.Duration) []wire.Example {
 	search := func(topics, query string) string {
 		return "#/search?topics=" + topics + "&q=" + escape(query) + since
 	}
-	return []wire.Example{
+	return append([]wire.Example{
 		{
 			Title:  "Find the lost order",
 			Detail: lostOrder.id() + " went in and never came out. See which topics it reached.",
@@ -49,7 +50,27 @@ func examples(uptime time.Duration) []wire.Example {
 			Detail: "Load the latest 500 orders, then narrow them to two cities without asking Kafka again.",
 			Link:   "#/search?topics=" + received + since + "&limit=500&refine=" + escape("Kraków|Malmö") + "&regex=1",
 		},
+	}, traces(since)...)
+}
+
+// stories tell each fate, with %s for its order.
+var stories = map[wire.VerdictKind]struct{ title, detail string }{
+	wire.Delivered:    {"A delivered order", "%s passed all four stages. See how long each took."},
+	wire.Dropped:      {"A dropped order", "%s was validated, and payments committed past it with nothing to show."},
+	wire.Blocked:      {"Blocked behind a poison record", "%s is paid for, but the warehouse keeps failing on an earlier record."},
+	wire.DeadLettered: {"A dead-lettered order", "The card for %s was declined."},
+	wire.NoConsumer:   {"Nobody is reading", "%s is packed, but shipping's consumer has left."},
+}
+
+func traces(since string) (examples []wire.Example) {
+	for _, fate := range Fates() {
+		kind := wire.VerdictKind(fate.Kind)
+		examples = append(examples, wire.Example{
+			Title: stories[kind].title, Detail: fmt.Sprintf(stories[kind].detail, fate.Order), Verdict: kind,
+			Link: "#/trace?id=" + fate.Order + "&pipeline=" + Pipeline + since,
+		})
 	}
+	return examples
 }
 
 func escape(text string) string { return strings.ReplaceAll(url.QueryEscape(text), "+", "%20") }

@@ -15,6 +15,7 @@ import (
 
 	"kafseek/shared/query"
 	"kafseek/shared/record"
+	"kafseek/shared/wire"
 )
 
 func asRecord(r *kgo.Record) *record.Record {
@@ -26,7 +27,7 @@ func asRecord(r *kgo.Record) *record.Record {
 }
 
 func TestEveryExampleFindsSomeRecordsButNotAll(t *testing.T) {
-	for _, example := range cluster.Examples() {
+	for _, example := range slices.DeleteFunc(cluster.Examples(), func(e wire.Example) bool { return e.Verdict != "" }) {
 		t.Run(example.Title, func(t *testing.T) {
 			link, err := url.ParseQuery(strings.TrimPrefix(example.Link, "#/search?"))
 			require.NoError(t, err)

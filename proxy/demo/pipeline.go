@@ -4,6 +4,8 @@ import (
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kgo"
+
+	"kafseek/shared/wire"
 )
 
 const (
@@ -62,17 +64,14 @@ var pipeline = []stage{
 	},
 }
 
-// Stage is one step of the demo's pipeline, as a config file would declare it.
-type Stage struct {
-	Name, Group         string
-	In, Out, DeadLetter []string
-}
+// Pipeline is the name under which a server declares Stages.
+const Pipeline = "orders"
 
 // Stages lists the pipeline's steps in order.
-func Stages() []Stage {
-	stages := make([]Stage, len(pipeline))
+func Stages() []wire.Stage {
+	stages := make([]wire.Stage, len(pipeline))
 	for i, s := range pipeline {
-		stages[i] = Stage{Name: s.name, Group: s.group, In: []string{s.in}, Out: []string{s.out}}
+		stages[i] = wire.Stage{Name: s.name, Group: s.group, In: []string{s.in}, Out: []string{s.out}}
 		if s.deadLetter != "" {
 			stages[i].DeadLetter = []string{s.deadLetter}
 		}

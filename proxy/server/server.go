@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"kafseek/proxy/broker"
+	"kafseek/proxy/lag"
 	"kafseek/proxy/scan"
 	"kafseek/shared/wire"
 )
@@ -42,6 +43,7 @@ type Server struct {
 	cfg      Config
 	base     string // "" or "/path"
 	guard    guard
+	monitor  *lag.Monitor
 	sockets  chan struct{} // one entry for each that is open
 	sessions sync.WaitGroup
 }
@@ -53,7 +55,7 @@ var basePathPattern = regexp.MustCompile(`^(/[\w.~-]+)*$`)
 
 // New checks the config and returns a Server.
 func New(cfg Config) (*Server, error) {
-	s := &Server{cfg: cfg, sockets: make(chan struct{}, maxSockets)}
+	s := &Server{cfg: cfg, monitor: lag.New(cfg.Cluster), sockets: make(chan struct{}, maxSockets)}
 	s.base = strings.TrimSuffix(path.Clean("/"+strings.TrimSpace(cfg.BasePath)), "/")
 	if !basePathPattern.MatchString(s.base) {
 		return nil, fmt.Errorf("%q is not a base path; write it as /tools/kafka", cfg.BasePath)

@@ -39,6 +39,11 @@ var handlers = map[wire.Ask]handler{
 	wire.AskSearch:     (*Server).search,
 	wire.AskGet:        (*Server).get,
 	wire.AskTopicNames: (*Server).topicNames,
+
+	wire.AskGroups:      (*Server).groups,
+	wire.AskGroup:       (*Server).group,
+	wire.AskTopicGroups: (*Server).topicGroups,
+	wire.AskTrace:       (*Server).trace,
 }
 
 func newSession(s *Server, c *conn) *session {
@@ -79,6 +84,7 @@ func (s *Server) hello() *wire.Hello {
 	return &wire.Hello{
 		Protocol: wire.Protocol, Version: s.cfg.Version, Cluster: s.cfg.Label, Since: wire.DefaultSince,
 		Defaults: s.cfg.Scanner.Defaults(), Ceilings: s.cfg.Scanner.Limits().Ceilings, PageHits: pageHits, Examples: s.cfg.Examples,
+		Pipelines: s.pipelines(),
 	}
 }
 

@@ -1,0 +1,40 @@
+package server
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"time"
+
+	"kafseek/proxy/trace"
+	"kafseek/shared/wire"
+)
+
+// trace sends the answer so far while the verdict firms up, and then the last one.
+func (s *Server) trace(ctx context.Context, x *exchange) wire.Reply {
+	const furthestZone = 18 * 60 * 60
+	if x.Trace == nil || x.Trace.UTCOffset < -furthestZone || x.Trace.UTCOffset > furthestZone {
+		return failure(wire.Errorf(wire.BadRequest, `a trace request needs a "trace" object, with any "utcOffset" in seconds`))
+	}
+	tracer := trace.Tracer{Cluster: s.cfg.Cluster, Scanner: s.cfg.Scanner, Monitor: s.monitor, Pipelines: s.cfg.Pipelines, LogURL: s.cfg.LogURL}
+	answer, err := tracer.Run(ctx, *x.Trace, time.Now().In(time.FixedZone("", x.Trace.UTCOffset)), trace.Observer{
+		Progress: func(p wire.Progress) { x.conn.send(wire.Reply{Type: wire.SayProgress, ID: x.ID, Progress: &p}) },
+		SoFar: func(a trace.Answer) {
+			x.conn.send(wire.Reply{Type: wire.SayTracing, ID: x.ID, Trace: a.Trace, Tally: a.Tally})
+		},
+	})
+	switch {
+	case err != nil:
+		return failure(err)
+	case answer.Tally != nil:
+		return wire.Reply{Type: wire.SayTally, Tally: answer.Tally}
+	}
+	return wire.Reply{Type: wire.SayTrace, Trace: answer.Trace}
+}
+
+func (s *Server) pipelines() (pipelines []wire.Pipeline) {
+	for _, name := range slices.Sorted(maps.Keys(s.cfg.Pipelines)) {
+		pipelines = append(pipelines, wire.Pipeline{Name: name, Stages: s.cfg.Pipelines[name]})
+	}
+	return pipelines
+}

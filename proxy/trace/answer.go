@@ -1,0 +1,123 @@
+package trace
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"kafseek/shared/record"
+	"kafseek/shared/wire"
+)
+
+// answer builds all that leaves a trace. With going set, more answers will follow.
+func (r *run) answer(findings []finding, going bool) Answer {
+	for i := range findings {
+		f := &findings[i]
+		f.Provisional = going && (f.watch || f.need != nil)
+	}
+	reading := r.reading(findings, going)
+	if r.ask.Separate {
+		tally := &wire.Tally{Pipeline: r.ask.Pipeline, Counts: map[wire.VerdictKind]int{}, Reading: reading}
+		for i, seen := range r.messages() {
+			tally.Counts[findings[i].Kind]++
+			tally.Traces = append(tally.Traces, wire.TalliedID{ID: r.ids[i], Verdict: findings[i].Verdict, Sightings: len(seen)})
+		}
+		return Answer{Tally: tally}
+	}
+	f, solid := findings[0], r.seen.where((*sighting).solid)
+	t := &wire.Traced{
+		IDs: r.ids, Pipeline: r.ask.Pipeline, Verdict: f.Verdict, Reading: reading,
+		Stages: r.stageStates(f, solid), Topics: r.lanes(), Hops: r.hops(solid), Duplicates: duplicates(solid),
+		Related: relatedTo(r.ids, r.seen), Next: r.nextStep(f, r.ids[0], r.LogURL),
+	}
+	if len(t.Hops) > 0 {
+		t.Notes = append(t.Notes, "Delays compare the clocks of different producers, which may disagree.")
+	}
+	return Answer{Trace: t}
+}
+
+func (r *run) reading(findings []finding, going bool) wire.Reading {
+	first := r.passes[0]
+	reading := wire.Reading{Stop: r.stop, Totals: r.spent, Since: first.Since, Until: first.Until, WatchMs: r.watch.Milliseconds(), Complete: true}
+	reading.WatchedMs = min(time.Since(r.watchedFrom), r.watch).Milliseconds()
+	var notes []string
+	for _, topic := range r.topics {
+		if problem := r.problemIn(topic); problem != "" {
+			reading.Complete, notes = false, append(notes, problem)
+		}
+	}
+	if notes = append(notes, first.hidden()...); len(notes) > 0 {
+		reading.Complete, notes = false, []string{"Sightings may be missing: " + some(notes, "and") + "."}
+	}
+	resumable := slices.ContainsFunc(r.passes, (*pass).unfinished)
+	for _, f := range findings {
+		reading.Complete, resumable = reading.Complete && !f.unsure, resumable || f.need != nil && len(r.passes) < maxPasses
+		if len(notes) < 20 {
+			notes = distinct(append(notes, f.notes...))
+		}
+	}
+	if r.lowered {
+		notes = append(notes, "A cap was lowered to the server's ceiling.")
+	}
+	if reading.Notes = distinct(append(notes, r.groupErrors...)); resumable && !going {
+		reading.Cursor = r.cursor()
+	}
+	return reading
+}
+
+// problemIn says why any pass fell short in a topic, or is "".
+func (e *evidence) problemIn(topic string) string {
+	if slices.Contains(e.absent, topic) {
+		return "there is no topic " + topic
+	}
+	problem := e.passes[0].problem(topic)
+	for _, p := range e.passes[1:] {
+		if len(e.stages) == 0 || slices.Contains(p.Patterns, topic) {
+			problem = cmp.Or(problem, p.problem(topic))
+		}
+	}
+	return problem
+}
+
+func (r *run) lanes() []wire.TracedTopic {
+	order := r.topics
+	if len(r.stages) == 0 {
+		sighted := r.seen.topics()
+		order = append(sighted, slices.DeleteFunc(slices.Clone(order), func(t string) bool { return slices.Contains(sighted, t) })...)
+	}
+	lanes := make([]wire.TracedTopic, len(order))
+	for i, topic := range order {
+		lane := wire.TracedTopic{Topic: topic, Error: r.problemIn(topic), Hits: []wire.Sighting{}}
+		if hidden := r.passes[0].hidden(); lane.Error == "" && hidden != nil {
+			lane.Error = hidden[0] + " in this or another topic"
+		}
+		digests := map[uint64]bool{}
+		for _, s := range r.seen.on(topic) {
+			shown := r.shown(s)
+			if s.solid() {
+				shown.Repeat, digests[s.Digest] = digests[s.Digest], true
+			}
+			lane.Hits = append(lane.Hits, shown)
+		}
+		lane.Complete = lane.Error == ""
+		lanes[i] = lane
+	}
+	return lanes
+}
+
+func (r *run) shown(s *sighting) wire.Sighting {
+	shown := wire.Sighting{Bare: s.content == nil, IDs: []string{}, Groups: []wire.GroupPosition{}}
+	if shown.Bare {
+		shown.Hit = record.Hit{Topic: s.Topic, TopicID: s.TopicID, Partition: s.Partition, Offset: s.Offset, Timestamp: record.At(s.Time), Headers: []record.HitHeader{}}
+	} else {
+		shown.Hit = *s.content
+	}
+	shown.Aborted, shown.Pending = s.Aborted, s.Pending
+	for _, id := range s.IDs {
+		shown.IDs = append(shown.IDs, r.ids[id])
+	}
+	for _, g := range r.groupsOn(s.Topic) {
+		shown.Groups = append(shown.Groups, g.PositionAt(s.Topic, s.Partition, s.Offset))
+	}
+	return shown
+}

@@ -1,0 +1,90 @@
+package trace
+
+import (
+	"bytes"
+	"compress/zlib"
+	"crypto/sha256"
+	"encoding/base64"
+	"encoding/json"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"kafseek/shared/wire"
+)
+
+const (
+	// cursorPrefix names the format. What follows is JSON, through zlib and base64url.
+	cursorPrefix  = "t1."
+	maxCursorJSON = 32 << 20
+	// maxCursorObjects keeps a small cursor from unpacking into a great deal of memory.
+	maxCursorObjects = 250_000
+)
+
+// cursor is all that another process needs to go on with a trace.
+type cursor struct {
+	Fingerprint string    `json:"trace"`
+	Passes      []*pass   `json:"passes"`
+	Seen        sightings `json:"seen"`
+}
+
+// fingerprint hashes what decides a trace's sightings, apart from its times.
+func (r *run) fingerprint() string {
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q %t %q %q", r.ids, r.ask.Separate, r.ask.Topics, r.stages))
+	return base64.RawURLEncoding.EncodeToString(sum[:9])
+}
+
+func (r *run) cursor() string {
+	var packed bytes.Buffer
+	w := zlib.NewWriter(&packed)
+	_ = json.NewEncoder(w).Encode(cursor{r.fingerprint(), r.passes, r.seen}) // these types always encode
+	_ = w.Close()                                                            // and a buffer takes all
+	return cursorPrefix + base64.RawURLEncoding.EncodeToString(packed.Bytes())
+}
+
+// resume takes over a cursor's passes and sightings, as far as they lie in the trace's topics.
+func (r *run) resume(text string) error {
+	c, ok := decodeCursor(text)
+	if ok && c.Fingerprint != r.fingerprint() {
+		return wire.Errorf(wire.BadCursor, "the cursor is from another trace; keep the ids and the topics or pipeline as they were")
+	}
+	if !ok || !r.sound(c) {
+		return wire.Errorf(wire.BadCursor, "the cursor is damaged or cut short; copy all of it, or trace again without it")
+	}
+	r.passes = c.Passes
+	for _, s := range c.Seen.on(r.topics...) {
+		r.add(s)
+	}
+	r.seen.sort()
+	return nil
+}
+
+func decodeCursor(text string) (c cursor, ok bool) {
+	// A terminal or a chat may have wrapped or quoted it.
+	body, ok := strings.CutPrefix(tidyID(strings.Join(strings.Fields(text), "")), cursorPrefix)
+	packed, err := zlib.NewReader(base64.NewDecoder(base64.RawURLEncoding, strings.NewReader(body)))
+	if !ok || err != nil {
+		return c, false
+	}
+	plain, err := io.ReadAll(io.LimitReader(packed, maxCursorJSON))
+	if err != nil || bytes.Count(plain, []byte("{")) > maxCursorObjects || bytes.Count(plain, []byte(",")) > 10*maxCursorObjects {
+		return c, false
+	}
+	return c, json.Unmarshal(plain, &c) == nil
+}
+
+// sound reports whether the cursor could have been made here.
+func (r *run) sound(c cursor) bool {
+	for _, p := range c.Passes {
+		if p == nil || slices.ContainsFunc(p.Patterns, func(t string) bool { return !slices.Contains(r.topics, t) && !slices.Contains(r.patterns, t) }) {
+			return false
+		}
+	}
+	for _, s := range c.Seen {
+		if s == nil || s.Offset < 0 || s.Partition < 0 || slices.ContainsFunc(s.IDs, func(id int) bool { return id < 0 || id >= len(r.ids) }) {
+			return false
+		}
+	}
+	return len(c.Passes) > 0 && len(c.Passes) <= maxPasses
+}

@@ -1,0 +1,187 @@
+package trace
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"time"
+
+	"kafseek/proxy/broker"
+	"kafseek/proxy/lag"
+	"kafseek/shared/wire"
+)
+
+// maxPasses bounds the searches of one trace, over all its cursors.
+const maxPasses = 64
+
+// run is one trace under way.
+type run struct {
+	*Tracer
+	evidence
+	ask      wire.Trace
+	observer Observer
+	ids      []string
+	tokens   *tokens
+	watch    time.Duration
+
+	start, began time.Time // the caller's clock and ours, at the same moment
+	watchedFrom  time.Time
+
+	patterns  []string // that the first pass searches
+	described []broker.Topic
+	seen      sightings
+	seenAt    map[seenKey]bool
+
+	caps    wire.Caps
+	spent   wire.Totals
+	stop    wire.Stop
+	lowered bool
+
+	census       *lag.Census // or nil
+	censusFailed error
+	staged       lag.Roster // the pipeline's groups
+}
+
+// begin reads the commits, and only then makes the first pass or goes on with earlier ones.
+func (r *run) begin(ctx context.Context) error {
+	if r.ask.Cursor != "" {
+		if err := r.resume(r.ask.Cursor); err != nil {
+			return err
+		}
+	} else {
+		r.passes = []*pass{{Patterns: r.patterns}}
+	}
+	first := r.passes[0]
+	var counting sync.WaitGroup
+	defer counting.Wait()
+	counted, stop := context.WithCancel(ctx)
+	defer stop()
+	if len(r.stages) == 0 {
+		if r.census, r.censusFailed = r.Monitor.Census(ctx); r.census != nil {
+			first.passedBefore = r.census.Passed
+		}
+	} else {
+		r.findStages(ctx)
+		if r.sample(ctx); len(first.Read) == 0 {
+			first.Before = r.commits()
+		}
+		if !r.ask.Separate { // only to show where other groups stand
+			counting.Go(func() { r.census, r.censusFailed = r.Monitor.Census(counted) })
+		}
+	}
+	for _, p := range r.passes {
+		if p.unfinished() && r.exhausted(ctx) == "" {
+			if err := r.read(ctx, p); err != nil {
+				return err
+			}
+		}
+	}
+	r.fetchEarlier(ctx)
+	r.inspect(ctx)
+	counting.Wait()
+	return nil
+}
+
+func (r *run) findStages(ctx context.Context) {
+	var names []string
+	for _, stage := range r.stages {
+		names = append(names, stage.Group)
+	}
+	r.staged, r.lostGroups = r.Monitor.Find(ctx, names...)
+}
+
+// sample reads the pipeline's groups, and those on the topics that have sightings.
+func (r *run) sample(ctx context.Context) {
+	roster := r.staged
+	if r.census != nil {
+		roster = roster.With(r.census.On(r.seen.topics()...))
+	}
+	if r.censusFailed != nil {
+		roster.Errors = append(slices.Clone(roster.Errors), "The groups could not be listed: "+r.censusFailed.Error()+".")
+	}
+	if groups := r.Monitor.Sample(ctx, roster, r.watch); ctx.Err() == nil {
+		r.groups = groups
+	}
+	r.groupErrors, r.now = roster.Errors, r.start.Add(time.Since(r.began))
+}
+
+// commits gives those of the latest sample that a verdict can turn on.
+func (r *run) commits() map[string]int64 {
+	commits := map[string]int64{}
+	for _, g := range r.groups {
+		for _, p := range g.Partitions {
+			staged := slices.ContainsFunc(r.stages, func(s wire.Stage) bool { return s.Group == g.Name })
+			if p.Lag != nil && (staged || len(r.stages) == 0) && slices.Contains(r.topics, p.Topic) {
+				commits[commitKey(g.Name, broker.Partition{Topic: p.Topic, ID: p.Partition})] = *p.Committed
+			}
+		}
+	}
+	return commits
+}
+
+// settle judges again and again, getting what the findings ask for, until they
+// ask for nothing that can still be had.
+func (r *run) settle(ctx context.Context) Answer {
+	for {
+		over := !r.watchedFrom.IsZero() && time.Since(r.watchedFrom) >= r.watch || r.watch == 0
+		if r.sample(ctx); r.watchedFrom.IsZero() {
+			r.watchedFrom = time.Now()
+		}
+		findings := r.findings()
+		more := merged(findings)
+		if more != nil && r.exhausted(ctx) == "" && len(r.passes) < maxPasses {
+			r.observer.SoFar(r.answer(findings, true))
+			r.readOn(ctx, more)
+			r.inspect(ctx)
+			continue
+		}
+		if ctx.Err() != nil {
+			r.stop = wire.StopCancelled
+		} else if more != nil && r.stop == wire.StopEnd && len(r.passes) < maxPasses {
+			r.stop = r.exhausted(ctx)
+		}
+		if over || ctx.Err() != nil || !slices.ContainsFunc(findings, func(f finding) bool { return f.watch }) {
+			return r.answer(findings, false)
+		}
+		r.observer.SoFar(r.answer(findings, true))
+		if broker.Pause(ctx, min(lag.Interval(r.watch), r.watch-time.Since(r.watchedFrom))) == nil {
+			r.recheck(ctx)
+		}
+	}
+}
+
+// findings judges each message: one for each separate id, or one in all.
+func (r *run) findings() []finding {
+	var findings []finding
+	for _, seen := range r.messages() {
+		findings = append(findings, r.judge(seen))
+	}
+	return findings
+}
+
+func (r *run) messages() []sightings {
+	if !r.ask.Separate {
+		return []sightings{r.seen}
+	}
+	messages := make([]sightings, len(r.ids))
+	for _, s := range r.seen {
+		for _, id := range s.IDs {
+			messages[id] = append(messages[id], s)
+		}
+	}
+	return messages
+}
+
+// merged is one need that meets those of all the findings, or nil.
+func merged(findings []finding) (all *need) {
+	for _, f := range findings {
+		switch {
+		case f.need == nil:
+		case all == nil:
+			all = new(*f.need)
+		default:
+			all.topics, all.floor = distinct(slices.Concat(all.topics, f.need.topics)), min(all.floor, f.need.floor)
+		}
+	}
+	return all
+}

@@ -1,0 +1,175 @@
+package trace
+
+import (
+	"bytes"
+	"encoding/json"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"kafseek/shared/query"
+	"kafseek/shared/record"
+)
+
+// mostSieved is the most ids for which the pre-check is worth having.
+const mostSieved = 32
+
+// tokens finds ids in records, as whole tokens and in any letter case. It looks
+// each token up in a set, so its cost hardly grows with the number of ids.
+type tokens struct {
+	index   map[string]int // by folded id
+	lengths []int          // of the keys of index, ascending
+	opens   [256]bool      // their first bytes
+	sieve   *query.Sieve
+}
+
+func newTokens(ids []string) *tokens {
+	t := &tokens{index: make(map[string]int, len(ids))}
+	quoted := make([]string, len(ids))
+	for i, id := range ids {
+		folded := appendFolded(nil, []byte(id))
+		t.index[string(folded)], t.opens[folded[0]] = i, true
+		t.lengths, quoted[i] = append(t.lengths, len(folded)), regexp.QuoteMeta(id)
+	}
+	slices.Sort(t.lengths)
+	t.lengths = slices.Compact(t.lengths)
+	if len(ids) <= mostSieved {
+		if q, err := query.Compile(strings.Join(quoted, "|"), query.Options{Regex: true}); err == nil {
+			t.sieve = q.Sieve()
+		}
+	}
+	return t
+}
+
+// Match implements scan.Matcher.
+func (t *tokens) Match(r *record.Record) bool { return len(t.in(r)) > 0 }
+
+// Sieve implements scan.Matcher.
+func (t *tokens) Sieve() *query.Sieve { return t.sieve }
+
+// Spans implements scan.Matcher. A trace takes its hits whole, so nothing is cut round a match.
+func (*tokens) Spans(query.Place, record.Part, int) []query.Span { return nil }
+
+// in gives the numbers of the ids that a record holds, ascending.
+func (t *tokens) in(r *record.Record) []int {
+	found := t.appendIn(t.appendIn(nil, r.Key), r.Value)
+	for _, h := range r.Headers {
+		found = t.appendIn(t.appendIn(found, record.Part{Data: h.Name, Format: record.Text}), h.Value)
+	}
+	slices.Sort(found)
+	return slices.Compact(found)
+}
+
+func (t *tokens) appendIn(found []int, p record.Part) []int {
+	var room [2048]byte
+	before := len(found)
+	found = t.appendTokens(found, appendFolded(room[:0], p.Data), p)
+	if bytes.IndexByte(p.Data, '\\') < 0 {
+		return found
+	}
+	if len(found) > before && p.Kind() != record.Text && p.Kind() != record.Binary {
+		found = found[:before] // in JSON, an escape may carry a token on
+	}
+	return t.appendTokens(found, appendFolded(room[:0], unescaped(p.Data)), p)
+}
+
+// appendTokens looks in text, which is a folded reading of p.
+func (t *tokens) appendTokens(found []int, text []byte, p record.Part) []int {
+	for from, first := range text {
+		if !t.opens[first] {
+			continue
+		}
+		starts := !inWord(text, from)
+		for _, length := range t.lengths {
+			to := from + length
+			if to > len(text) {
+				break
+			}
+			whole := starts && !inWord(text, to)
+			if !whole && !counted(text, from, length) {
+				continue
+			}
+			if i, ok := t.index[string(text[from:to])]; ok && (whole || p.Kind() == record.Binary) {
+				found = append(found, i)
+			}
+		}
+	}
+	return found
+}
+
+// counted reports whether the byte before from gives this length, as Protobuf
+// and Avro write it. That byte, and the one after the string, may well be letters.
+func counted(text []byte, from, length int) bool {
+	is := func(n int) bool { return n < utf8.RuneSelf && text[from-1] == upper(byte(n)) }
+	return from > 0 && (is(length) || is(2*length))
+}
+
+// inWord reports whether the characters on both sides of text[at] belong to words.
+func inWord(text []byte, at int) bool {
+	if at == 0 || at == len(text) {
+		return false
+	}
+	before, _ := utf8.DecodeLastRune(text[:at])
+	after, _ := utf8.DecodeRune(text[at:])
+	return wordy(before) && wordy(after)
+}
+
+// wordy is true of letters, digits and '_', except in the scripts that put no
+// spaces between words.
+func wordy(r rune) bool {
+	if r < utf8.RuneSelf {
+		return r == '_' || '0' <= r && r <= '9' || 'a' <= r|0x20 && r|0x20 <= 'z'
+	}
+	return (unicode.IsLetter(r) || unicode.IsDigit(r)) && !unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai)
+}
+
+func upper(b byte) byte {
+	if 'a' <= b && b <= 'z' {
+		return b - ('a' - 'A')
+	}
+	return b
+}
+
+// appendFolded spells each character as the lowest of its letter cases.
+func appendFolded(dst, text []byte) []byte {
+	for i := 0; i < len(text); {
+		if text[i] < utf8.RuneSelf {
+			dst = append(dst, upper(text[i]))
+			i++
+			continue
+		}
+		r, width := utf8.DecodeRune(text[i:])
+		lowest := r
+		for other := unicode.SimpleFold(r); other != r; other = unicode.SimpleFold(other) {
+			lowest = min(lowest, other)
+		}
+		if lowest == r {
+			dst = append(dst, text[i:i+width]...)
+		} else {
+			dst = utf8.AppendRune(dst, lowest)
+		}
+		i += width
+	}
+	return dst
+}
+
+var escapeRun = regexp.MustCompile(`^(?:\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})+`)
+
+// unescaped undoes JSON's escapes wherever they stand, so it also reads JSON
+// that was cut short or is quoted in a log line.
+func unescaped(data []byte) []byte {
+	text := make([]byte, 0, len(data))
+	for {
+		at := bytes.IndexByte(data, '\\')
+		if at < 0 {
+			return append(text, data...)
+		}
+		run, spelt := escapeRun.Find(data[at:]), `\`
+		if run != nil {
+			_ = json.Unmarshal(slices.Concat([]byte(`"`), run, []byte(`"`)), &spelt) // the pattern admits only valid escapes
+		}
+		text, data = append(append(text, data[:at]...), spelt...), data[at+max(len(run), 1):]
+	}
+}

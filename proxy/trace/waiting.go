@@ -1,0 +1,71 @@
+package trace
+
+import (
+	"fmt"
+
+	"kafseek/shared/amount"
+	"kafseek/shared/report"
+	"kafseek/shared/wire"
+)
+
+// heldUp gives the verdict on a sighting that the group is not known to have passed.
+func (e *evidence) heldUp(g *wire.Group, s *sighting) (_ finding, waits bool) {
+	at, p := g.PositionAt(s.Topic, s.Partition, s.Offset), g.Partition(s.Topic, s.Partition)
+	say := func(kind wire.VerdictKind, watch bool, format string, args ...any) (finding, bool) {
+		f := about(s, kind, g.Name, e.reached(s)+" Group "+g.Name+" "+fmt.Sprintf(format, args...))
+		f.watch = watch
+		return f, true
+	}
+	switch {
+	case at.Position == wire.Passed && p.CommitState != wire.CommitUnknown:
+		return finding{}, false
+	case at.Position == wire.PositionUnknown, g.MemberCount == nil, p != nil && p.CommitState == wire.CommitUnknown:
+		f, _ := say(wire.Unknown, false, "may or may not have read it. %s", at.Reason)
+		f.unsure = true
+		return f, true
+	case e.lostGroups[g.Name] != nil:
+		return say(wire.NoConsumer, false, "does not exist, so nothing is reading it. %s", report.OutsideKafka)
+	case at.Position == wire.NoCommit && *g.MemberCount == 0:
+		return say(wire.NoConsumer, true, "has no members and no commit on that partition, so nothing is reading it.")
+	case at.Position == wire.NoCommit:
+		return say(wire.Unknown, true, "has members but no commit on that partition. It may be stuck before its first commit, have started from the log's end, or keep its offsets elsewhere.")
+	case p.Moving:
+		return say(wire.InFlight, false, "is %s and moving.%s", distance(at), reachesIn(at, p))
+	case *g.MemberCount == 0:
+		return say(wire.NoConsumer, true, "has no members, and stopped %s.", distance(at))
+	case p.Status == wire.StatusRewound:
+		return say(wire.Unknown, true, "is %s. %s", distance(at), p.Reason)
+	case p.Status != wire.StatusStalled:
+		return say(wire.Unknown, true, "is %s. Its commit has not been watched for long enough to say whether it moves.", distance(at))
+	case g.Type == wire.ShareGroup && at.Ahead > 0:
+		return say(wire.Unknown, false, "is a share group whose oldest unacknowledged record is %s. Later records may be done, and the broker does not say which.", distance(at))
+	}
+	f, _ := say(wire.Blocked, false, "is stalled %s", stalledOn(at, p, s))
+	f.Stuck = p.Next
+	return f, true
+}
+
+func distance(at wire.GroupPosition) string {
+	if at.Ahead == 0 {
+		return "at this record"
+	}
+	return amount.Plural(at.Ahead, "offset") + " before it"
+}
+
+func reachesIn(at wire.GroupPosition, p *wire.PartitionLag) string {
+	if p.ReadRate == nil || *p.ReadRate <= 0 {
+		return ""
+	}
+	return " At this rate it gets there in about " + report.Seconds(new(max(float64(at.Ahead+1) / *p.ReadRate, 1))) + "."
+}
+
+func stalledOn(at wire.GroupPosition, p *wire.PartitionLag, s *sighting) string {
+	text := "on this very record."
+	if p.Next != nil && p.Next.Offset != s.Offset {
+		text = distance(at) + ", on " + report.PlaceName(*p.Next) + "."
+	}
+	if p.Owner == nil {
+		text += " None of its members is assigned that partition."
+	}
+	return text
+}
