@@ -58,7 +58,8 @@ func TestMatchIsInViewWhereverItIs(t *testing.T) {
 	b.see(hits, "t-77..Porto")
 	b.see(hits, "t-77LFsecond line U+202Egnp.exe")
 	b.click(hits+":nth-child(4)", "")
-	b.see(value+" mark", "74 2d 37 37")
+	b.see(value, "binary")
+	assert.Equal(t, []string{"74 2d 37 ", "t-7", "37 ", "7"}, b.texts(value+" mark"), "digits and letters, over two lines of the dump")
 	b.shot("binary")
 }
 
@@ -91,6 +92,7 @@ func TestLargeRecordsAreCutSaySoAndLoadOnRequest(t *testing.T) {
 
 	b.click(hits, "")
 	b.see("#panel", "only part of it is shown")
+	b.until(`(mark => (box => document.elementFromPoint(box.x + 2, box.y + 4) === mark)(mark.getClientRects()[0]))(document.querySelector(%s))`, value+" mark")
 	b.shot("large")
 	b.button("Load all")
 	b.see(value+" pre", "opening")

@@ -33,7 +33,7 @@ func TestDemoExampleFindsTheLostOrder(t *testing.T) {
 
 func TestRegexOverTheDemoIsMarkedInEveryRow(t *testing.T) {
 	t.Parallel()
-	b := open(t, demo.url+searchLink("orders.*", "q=/time(d )?out/", "limit=1000"))
+	b := open(t, demo.url+searchLink("orders.*", "q=/time(d )?out/", "since=15m", "limit=500"))
 	b.see(status, "Complete")
 	b.click(hits+":nth-child(4)", "")
 	b.see(value+" mark", "out")

@@ -1,10 +1,14 @@
 package browser_test
 
 import (
+	"bytes"
+	"compress/gzip"
+	"errors"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
+	"os"
 	"path"
 	"strings"
 	"testing"
@@ -13,6 +17,7 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/gorilla/websocket"
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"kafseek/shared/wire"
 )
@@ -55,6 +60,17 @@ func TestSiteWorksFromAPlainFileServerOnAnotherOrigin(t *testing.T) {
 	b.count(hits, 3)
 	assert.True(t, strings.HasPrefix(b.copied("button", "Copy link"), site+"#/search?"))
 	assert.True(t, eval[bool](b, `performance.getEntriesByType("resource").every(r => r.name.startsWith(%s))`, site))
+}
+
+func TestDownloadIsUnderTwoMegabytes(t *testing.T) {
+	t.Parallel()
+	program, err := os.ReadFile(path.Join(siteDir, "app.wasm"))
+	require.NoError(t, err)
+	var packed bytes.Buffer
+	packer := gzip.NewWriter(&packed)
+	_, err = packer.Write(program)
+	require.NoError(t, errors.Join(err, packer.Close()))
+	assert.Less(t, packed.Len(), 2_000_000)
 }
 
 func TestPageSaysWhyItCannotStart(t *testing.T) {
