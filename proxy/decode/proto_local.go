@@ -98,7 +98,7 @@ func findProtoFiles(s ProtoSettings) (names, roots []string, err error) {
 		roots = append(roots, strings.TrimSpace(root))
 	}
 	for _, pattern := range s.Files {
-		paths, root := expandProtoPattern(strings.TrimSpace(pattern), roots)
+		paths, root := expandProtoPattern(strings.TrimSpace(pattern))
 		if len(paths) == 0 {
 			return nil, nil, fmt.Errorf("no .proto file is at %s", pattern)
 		}
@@ -117,10 +117,9 @@ func findProtoFiles(s ProtoSettings) (names, roots []string, err error) {
 	return names, roots, nil
 }
 
-// expandProtoPattern lists the files of a path, glob or directory, which like
-// protoc it also seeks under the import paths. Root gives the import path that
-// one of the files implies.
-func expandProtoPattern(pattern string, roots []string) (paths []string, root func(path string) string) {
+// expandProtoPattern lists the files of a path, glob or directory. Root gives the
+// import path that one of the files implies.
+func expandProtoPattern(pattern string) (paths []string, root func(path string) string) {
 	if info, err := os.Stat(pattern); err == nil && info.IsDir() {
 		_ = fs.WalkDir(os.DirFS(pattern), ".", func(name string, entry fs.DirEntry, err error) error {
 			if err == nil && entry.IsDir() && name != "." && strings.HasPrefix(entry.Name(), ".") {
@@ -133,10 +132,7 @@ func expandProtoPattern(pattern string, roots []string) (paths []string, root fu
 		})
 		return paths, func(string) string { return pattern }
 	}
-	paths, _ = filepath.Glob(pattern)
-	for i := 0; i < len(roots) && len(paths) == 0; i++ {
-		paths, _ = filepath.Glob(filepath.Join(roots[i], pattern))
-	}
+	paths, _ = filepath.Glob(pattern) // a malformed glob matches nothing
 	return paths, filepath.Dir
 }
 

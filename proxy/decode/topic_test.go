@@ -1,0 +1,165 @@
+package decode
+
+import (
+	"bytes"
+	"encoding/binary"
+	"encoding/json"
+	"testing"
+	"unicode/utf8"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"kafseek/proxy/decode/decodetest"
+	"kafseek/shared/record"
+)
+
+func long(n uint64) []byte { return binary.BigEndian.AppendUint64(nil, n) }
+
+func TestAWrongGuessIsNeverMade(t *testing.T) {
+	b := newBench(t, Settings{})
+	for name, c := range map[string]struct {
+		side      Side
+		data      []byte
+		undecoded bool
+		reason    string
+	}{
+		"id 0":                      {Key, long(42), false, ""},
+		"one zero byte":             {Value, []byte{0}, false, ""},
+		"integer key, bytes left":   {Key, long(1 << 24), false, "schema id 1: the record does not fit it: it leaves 2 of its bytes unread; if the keys"},
+		"integer key, not UTF-8":    {Key, long(2<<24 | 0x04ffff), false, "not UTF-8"},
+		"integer key, no such id":   {Key, long(1773152045123), false, "no such schema"},
+		"UUID key, no such id":      {Key, append(long(1<<50), long(7)...), false, "no such schema"},
+		"other key, no such id":     {Key, decodetest.Frame(99, []byte("k")), true, "schema id 99: the registry has no such schema"},
+		"value, no such id":         {Value, long(99 << 24), true, "no such schema"},
+		"value, cut short":          {Value, decodetest.Fixture("avro-order")[:20], true, "it ends too soon"},
+		"value, broken schema":      {Value, b.framed("", `{"type":"recrod"}`, "00"), true, "the schema is not valid"},
+		"key, broken schema":        {Key, b.framed("PROTOBUF", `message {`, "000000"), true, "the schema is not valid"},
+		"framed, but not JSON":      {Value, b.framed("JSON", `{}`, "0102"), true, "not valid JSON"},
+		"MessagePack, bytes left":   {Value, unhex("81 a161 01 00"), false, ""},
+		"MessagePack, number key":   {Value, unhex("81 01 01"), false, ""},
+		"MessagePack, integer size": {Key, unhex("93 01 02 03"), false, ""},
+		"MessagePack, one byte":     {Key, unhex("80"), false, ""},
+	} {
+		got := b.decode("", c.side, c.data)
+		assert.Equal(t, c.data, got.Part.Data, name)
+		assert.Equal(t, record.Binary, got.Part.Kind(), name)
+		assert.Equal(t, c.undecoded, got.Undecoded, name)
+		assert.Contains(t, got.Error, c.reason, name)
+		assert.Equal(t, c.reason == "", got.Error == "", name)
+	}
+}
+
+func TestASetFormatIsFollowed(t *testing.T) {
+	b := newBench(t, Settings{})
+	for _, c := range []struct {
+		format    string
+		data      []byte
+		want      record.Part
+		undecoded bool
+		reason    string
+	}{
+		{"int", long(1 << 24), record.Part{Data: []byte("16777216"), Format: record.Text, Stored: 8}, false, ""},
+		{"int", unhex("fffffffe"), record.Part{Data: []byte("-2"), Format: record.Text, Stored: 4}, false, ""},
+		{"uint", long(1<<64 - 1), record.Part{Data: []byte("18446744073709551615"), Format: record.Text, Stored: 8}, false, ""},
+		{"uuid", unhex("3fa85f6457174562b3fc2c963f66afa6"), record.Part{Data: []byte("3fa85f64-5717-4562-b3fc-2c963f66afa6"), Format: record.Text, Stored: 16}, false, ""},
+		{"hex", []byte("abc"), record.Part{Data: []byte("abc"), Format: record.Binary}, false, ""},
+		{"text", []byte("8=FIX\x01"), record.Part{Data: []byte("8=FIX\x01"), Format: record.Text}, false, ""},
+		{"json", decodetest.Frame(99, []byte("[1]")), record.Part{Data: []byte("[1]"), Format: record.JSON, Stored: 8}, false, ""},
+		{"json", []byte("{oops}"), record.Part{Data: []byte("{oops}"), Format: record.Text}, false, ""},
+		{"avro", nil, record.Part{}, false, ""},
+		{"int", []byte{}, record.Part{Data: []byte{}}, false, ""},
+		{"int", unhex("010203"), record.Part{Data: unhex("010203"), Format: record.Binary}, true, "it has 3 bytes"},
+		{"text", unhex("ff"), record.Part{Data: unhex("ff"), Format: record.Binary}, true, "not UTF-8"},
+		{"avro", []byte("plain"), record.Part{Data: []byte("plain"), Format: record.Text}, false, "does not start with a zero byte"},
+		{"avro", long(1 << 24), record.Part{Data: long(1 << 24), Format: record.Binary}, true, "does not fit"},
+		{"protobuf", long(1 << 24), record.Part{Data: long(1 << 24), Format: record.Binary}, true, "has it as AVRO, not protobuf"},
+	} {
+		got := b.decode(c.format, Key, c.data)
+		assert.Equal(t, c.want, got.Part, c)
+		assert.Equal(t, c.undecoded, got.Undecoded, c)
+		assert.Contains(t, got.Error, c.reason, c)
+		assert.Equal(t, c.reason == "", got.Error == "", c)
+	}
+}
+
+func TestWithoutARegistryAFramedPartIsUndecoded(t *testing.T) {
+	d, err := New(Settings{})
+	require.NoError(t, err)
+	defer d.Close()
+	topic, err := d.Topic("orders", "", "")
+	require.NoError(t, err)
+	for _, side := range []Side{Key, Value} {
+		got := topic.Decode(t.Context(), side, long(1<<24), new(Scratch))
+		assert.True(t, got.Undecoded)
+		assert.Contains(t, got.Error, "--schema-registry")
+		assert.False(t, topic.Screen([]string{"order-1"}).RawSuffices(t.Context(), side, long(1<<24)))
+	}
+	assert.Error(t, d.CheckRegistry(t.Context()))
+}
+
+func TestTheNextSearchDecodesOnceTheRegistryIsBack(t *testing.T) {
+	b, parcel := newBench(t, Settings{}), decodetest.Fixture("avro-parcel")
+	b.registry.SetDown(true)
+	got := b.decode("", Value, parcel)
+	assert.True(t, got.Undecoded)
+	assert.Contains(t, got.Error, "cannot be reached")
+	assert.True(t, b.decode("", Key, long(1<<24)).Undecoded, "nobody has said that it is an integer")
+
+	b.registry.SetDown(false)
+	assert.JSONEq(t, `{"id":"parcel-1"}`, b.text("", parcel))
+}
+
+func TestIntegerKeysNeitherFloodTheRegistryNorCountAsUndecoded(t *testing.T) {
+	b := newBench(t, Settings{})
+	topic := b.topic("")
+	var scratch Scratch
+	for id := range uint64(5000) {
+		require.False(t, topic.Decode(t.Context(), Key, long((100+id*1000)<<24), &scratch).Undecoded)
+	}
+	assert.Less(t, b.registry.Requests(), 200)
+	assert.Empty(t, topic.Decode(t.Context(), Value, decodetest.Fixture("avro-order"), &scratch).Error)
+}
+
+func TestExplainGivesEachRefusalAndOffersTheInteger(t *testing.T) {
+	topic := newBench(t, Settings{}).topic("")
+	assert.Equal(t, []record.Refusal{
+		{Decoder: "schema registry", Reason: "it does not start with a zero byte and a schema id"},
+		{Decoder: "protobuf", Reason: "without framing it needs a message type; set the format protobuf:MESSAGE"},
+		{Decoder: "text", Reason: "it holds control characters; the format text shows it anyway"},
+		{Decoder: "msgpack", Reason: "it leaves 7 of its bytes unread"},
+		{Decoder: "int", Reason: "not assumed; the format int reads it as 42"},
+		{Decoder: "uuid", Reason: "it has 8 bytes, and a UUID has 16"},
+	}, topic.Explain(t.Context(), Key, long(42)))
+	assert.Contains(t, topic.Explain(t.Context(), Key, long(1<<24)), record.Refusal{Decoder: "int", Reason: "not assumed; the format int reads it as 16777216"})
+	assert.Equal(t, []record.Refusal{{Decoder: "json", Reason: "it is not valid JSON"}}, topic.Explain(t.Context(), Value, []byte(`{"id":`)))
+	for _, plain := range [][]byte{nil, {}, []byte("order-1"), []byte(`{"id":1}`)} {
+		assert.Empty(t, topic.Explain(t.Context(), Value, plain))
+	}
+}
+
+func FuzzAnyBytesGiveSoundTextOrAreLeftAlone(f *testing.F) {
+	b := newBench(f, Settings{Protos: shopProtos})
+	for name := range fixtures {
+		f.Add(decodetest.Fixture(name))
+	}
+	f.Add(b.framed("", everyAvroType, ""))
+	f.Add(b.framed("PROTOBUF", everyProtoType, "00"))
+	f.Add(groupMetadata().AppendTo(nil))
+	var topics []*Topic
+	for _, choice := range b.Choices() {
+		topics = append(topics, b.topic(choice))
+	}
+	f.Fuzz(func(t *testing.T, data []byte) {
+		for _, topic := range topics {
+			got := topic.Decode(t.Context(), Value, data, new(Scratch))
+			topic.Explain(t.Context(), Value, data)
+			switch {
+			case got.Part.Stored == 0:
+				require.Equal(t, data, got.Part.Data)
+			case got.Part.Format.IsJSON():
+				require.True(t, utf8.Valid(got.Part.Data) && json.Valid(bytes.TrimPrefix(got.Part.Data, []byte("\ufeff"))), "%s", got.Part.Data)
+			}
+		}
+	})
+}
