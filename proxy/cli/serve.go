@@ -66,7 +66,7 @@ func (c *demoCommand) Run(in *invocation) error {
 		return err
 	}
 	defer embedded.Close()
-	t, err := newTarget(config.Cluster{Name: "demo"}, embedded.Addrs())
+	t, err := newTarget(config.Cluster{Name: "demo", Pipelines: map[string][]wire.Stage{demo.Pipeline: demo.Stages()}}, embedded.Addrs())
 	if err != nil {
 		return err
 	}

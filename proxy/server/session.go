@@ -83,7 +83,7 @@ func (s *session) serve(serverCtx context.Context) {
 func (s *Server) hello() *wire.Hello {
 	return &wire.Hello{
 		Protocol: wire.Protocol, Version: s.cfg.Version, Cluster: s.cfg.Label, Since: wire.DefaultSince,
-		Defaults: s.cfg.Scanner.Defaults(), Ceilings: s.cfg.Scanner.Limits().Ceilings, PageHits: pageHits, Examples: s.cfg.Examples,
+		Defaults: s.cfg.Scanner.Defaults(), Ceilings: s.cfg.Scanner.Limits().Ceilings, PageHits: pageHits, Formats: s.cfg.Scanner.Formats(), Examples: s.cfg.Examples,
 		Pipelines: s.pipelines(),
 	}
 }
