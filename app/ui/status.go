@@ -1,0 +1,48 @@
+package ui
+
+import (
+	g "maragu.dev/gomponents"
+	h "maragu.dev/gomponents/html"
+
+	"kafseek/app/route"
+	"kafseek/shared/report"
+	"kafseek/shared/wire"
+)
+
+// StatusTone is the colour of a group's or a partition's status.
+func StatusTone(status wire.Status) Tone {
+	switch status {
+	case wire.StatusOK:
+		return Good
+	case wire.StatusBehind, wire.StatusRewound:
+		return Warning
+	case wire.StatusStalled, wire.StatusStopped:
+		return Failure
+	}
+	return Plain
+}
+
+// StatusBadge is a status in a word, with its reason as the hint.
+func StatusBadge(status wire.Status, collecting bool, reason string) g.Node {
+	return Badge(StatusTone(status), report.StatusWord(status, collecting), reason)
+}
+
+// GroupLink is a group's name, leading to its page.
+func GroupLink(name string) g.Node { return nameLink("group", name) }
+
+// TopicLink is a topic's name, leading to its page.
+func TopicLink(name string) g.Node { return nameLink("topic", name) }
+
+func nameLink(page, name string) g.Node {
+	return h.A(h.Class("name-link"), h.Href(route.Route{Page: page, Path: []string{name}}.String()), h.Title(name), g.Text(name))
+}
+
+// Causes lists what may explain a stall or a loss, each with its fix.
+func Causes(causes []wire.Cause) g.Node {
+	return g.If(len(causes) > 0, g.Group{
+		h.Ol(h.Class("causes"), g.Map(causes, func(c wire.Cause) g.Node {
+			return h.Li(h.P(g.Text(c.Text)), h.P(h.Class("dim"), h.B(g.Text("Fix: ")), g.Text(c.Fix)))
+		})),
+		h.P(h.Class("aside"), g.Text(report.PositionUnseen)),
+	})
+}
