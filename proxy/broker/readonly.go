@@ -22,7 +22,9 @@ var allowed = map[kmsg.Key]versions{
 	kmsg.ListOffsets: {2, 7},  // below 2 there is no isolation level
 	kmsg.Fetch:       {4, 13},
 
-	kmsg.DescribeConfigs: {1, 4},
+	kmsg.DescribeConfigs:            {1, 4},
+	kmsg.DescribeLogDirs:            {0, 4},
+	kmsg.ListPartitionReassignments: {0, 0},
 
 	// FindCoordinator is not here, since it creates __consumer_offsets.
 	kmsg.ListGroups:                {0, 5},

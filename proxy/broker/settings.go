@@ -1,0 +1,123 @@
+package broker
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"kafseek/shared/wire"
+)
+
+// Settings are those in force for a topic, by name, or why they are unknown.
+type Settings struct {
+	All []wire.Setting
+	Err error
+}
+
+// Find gives the setting of this name, or nil.
+func (s Settings) Find(name string) *wire.Setting {
+	if i := slices.IndexFunc(s.All, func(one wire.Setting) bool { return one.Name == name }); i >= 0 {
+		return &s.All[i]
+	}
+	return nil
+}
+
+// Text gives a setting's value, or "".
+func (s Settings) Text(name string) string {
+	if found := s.Find(name); found != nil {
+		return textOf(found.Value)
+	}
+	return ""
+}
+
+// Number gives a setting's value, or nil if it is unknown or negative, which is
+// how Kafka writes "no limit".
+func (s Settings) Number(name string) *int64 {
+	if n, err := strconv.ParseInt(s.Text(name), 10, 64); err == nil && n >= 0 {
+		return &n
+	}
+	return nil
+}
+
+// Settings reads the named settings of topics, or with no names all of them,
+// and answers for each topic.
+func (a *Aside) Settings(ctx context.Context, topics []string, names ...string) map[string]Settings {
+	const perRequest = 1000
+	all := make(map[string]Settings, len(topics))
+	for some := range slices.Chunk(topics, perRequest) {
+		resp, err := askAny[*kmsg.DescribeConfigsResponse](ctx, a, func() kmsg.Request {
+			return settingsRequest(kmsg.ConfigResourceTypeTopic, some, names)
+		})
+		for _, topic := range some {
+			all[topic] = Settings{Err: cmp.Or(err, errLeftOut)}
+		}
+		if err == nil {
+			for _, resource := range resp.Resources {
+				all[resource.ResourceName] = settingsOf(resource)
+			}
+		}
+	}
+	return all
+}
+
+// BrokerSettings reads the named settings of one broker.
+func (a *Aside) BrokerSettings(ctx context.Context, id int32, names ...string) Settings {
+	req := settingsRequest(kmsg.ConfigResourceTypeBroker, []string{strconv.Itoa(int(id))}, names)
+	resp, err := askAside[*kmsg.DescribeConfigsResponse](ctx, a, id, req)
+	if err != nil || len(resp.Resources) == 0 {
+		return Settings{Err: cmp.Or(err, errLeftOut)}
+	}
+	return settingsOf(resp.Resources[0])
+}
+
+func settingsRequest(kind kmsg.ConfigResourceType, resources, names []string) kmsg.Request {
+	req := &kmsg.DescribeConfigsRequest{IncludeSynonyms: len(names) == 0}
+	for _, name := range resources {
+		req.Resources = append(req.Resources, kmsg.DescribeConfigsRequestResource{ResourceType: kind, ResourceName: name, ConfigNames: names})
+	}
+	return req
+}
+
+func settingsOf(resource kmsg.DescribeConfigsResponseResource) Settings {
+	switch resource.ErrorCode {
+	case 0:
+	case kerr.TopicAuthorizationFailed.Code, kerr.ClusterAuthorizationFailed.Code:
+		return Settings{Err: fmt.Errorf("%w to describe configs", ErrDenied)}
+	default:
+		return Settings{Err: CodeError(resource.ErrorCode)}
+	}
+	all := make([]wire.Setting, len(resource.Configs))
+	for i, c := range resource.Configs {
+		all[i] = wire.Setting{Name: c.Name, Value: c.Value, Source: wire.FromBroker}
+		switch c.Source {
+		case kmsg.ConfigSourceDynamicTopicConfig:
+			all[i].Source, all[i].Inherited = wire.FromTopic, inherited(c.ConfigSynonyms)
+		case kmsg.ConfigSourceDefaultConfig:
+			all[i].Source = wire.FromDefault
+		}
+	}
+	slices.SortFunc(all, func(a, b wire.Setting) int { return cmp.Compare(a.Name, b.Name) })
+	return Settings{All: all}
+}
+
+// inherited is the value that comes next after a topic's own, in the topic's unit.
+func inherited(synonyms []kmsg.DescribeConfigsResponseResourceConfigConfigSynonym) *string {
+	millisIn := map[string]int64{
+		"log.retention.hours": 3_600_000, "log.retention.minutes": 60_000, "log.roll.hours": 3_600_000, "log.roll.jitter.hours": 3_600_000,
+	}
+	for _, s := range synonyms {
+		if s.Source == kmsg.ConfigSourceDynamicTopicConfig || s.Value == nil {
+			continue
+		}
+		if n, err := strconv.ParseInt(*s.Value, 10, 32); err == nil && n > 0 && millisIn[s.Name] > 0 {
+			return new(strconv.FormatInt(n*millisIn[s.Name], 10))
+		}
+		return s.Value
+	}
+	return nil
+}
