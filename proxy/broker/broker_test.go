@@ -183,10 +183,13 @@ func TestSeedsAreReadAsPasted(t *testing.T) {
 		"a:port":                 nil,
 		":9092":                  nil,
 		"https://a:1":            nil,
+		"SSL://a,PLAINTEXT://b":  nil,
+		"user:secret@a:1":        nil,
+		"sasl_ssl://a:1/ b":      {"a:1", "b:9092"},
 		" , ":                    nil,
 	} {
 		got, err := broker.ParseSeeds(text)
-		assert.Equal(t, want, got, text)
+		assert.Equal(t, want, got.Addrs, text)
 		assert.Equal(t, want == nil, err != nil, text)
 	}
 }

@@ -1,5 +1,6 @@
 // Package broker is the one door to Kafka. Every request passes node.send,
-// which lets only read-only ones through.
+// which lets only read-only ones through; before that, a connection carries
+// only its greeting and login.
 //
 // kafka-go's Transport pools the connections. Its higher layers are not used,
 // because they can create topics and return aborted records; requests are
@@ -16,12 +17,17 @@ import (
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kmsg"
+	"github.com/twmb/franz-go/pkg/sasl"
 )
 
 // Config says how to reach a cluster.
 type Config struct {
 	// Seeds are host:port addresses; see ParseSeeds.
 	Seeds []string
+	// TLS is nil for plain text.
+	TLS *TLS
+	// SASL is nil for no login. Its errors are shown, so they must hold no secret.
+	SASL sasl.Mechanism
 	// Patience is how long a broker may stay silent in the middle of a
 	// request. Zero means ten seconds.
 	Patience time.Duration
@@ -31,6 +37,8 @@ type Config struct {
 // concurrent use and connects only when first asked something.
 type Cluster struct {
 	seeds    []string
+	tls      *TLS
+	sasl     sasl.Mechanism
 	patience time.Duration
 	life     context.Context // ends at Close
 	end      context.CancelFunc
@@ -46,7 +54,7 @@ type Cluster struct {
 func New(cfg Config) *Cluster {
 	life, end := context.WithCancel(context.Background())
 	return &Cluster{
-		seeds: cfg.Seeds, patience: cmp.Or(cfg.Patience, 10*time.Second), life: life, end: end,
+		seeds: cfg.Seeds, tls: cfg.TLS, sasl: cfg.SASL, patience: cmp.Or(cfg.Patience, 10*time.Second), life: life, end: end,
 		nodes: map[string]*node{}, brokers: map[int32]string{}, leaders: map[string][]int32{},
 	}
 }
@@ -93,7 +101,7 @@ func (c *Cluster) nodeAt(addr string) *node {
 	defer c.mu.Unlock()
 	n := c.nodes[addr]
 	if n == nil {
-		n = newNode(c.life, addr, c.patience)
+		n = c.newNode(addr)
 		c.nodes[addr] = n
 	}
 	return n
@@ -131,7 +139,9 @@ func (c *Cluster) requestAny(ctx context.Context, build func() kmsg.Request) (km
 				c.mu.Unlock()
 				return a.resp, nil
 			}
-			firstErr = cmp.Or(firstErr, a.err)
+			if firstErr == nil || isRefusal(a.err) && !isRefusal(firstErr) {
+				firstErr = a.err // a wrong setting says more than a dead seed
+			}
 			failed++
 		case <-time.After(hedge):
 		case <-ctx.Done():

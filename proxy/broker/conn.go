@@ -6,14 +6,43 @@ import (
 	"time"
 )
 
-// dial opens a connection that ends with the node.
-func (n *node) dial(ctx context.Context, network, addr string) (net.Conn, error) {
-	conn, err := new(net.Dialer).DialContext(ctx, network, addr)
+// dial opens a connection for the Transport: encrypted and logged in if the
+// settings say so, and ending with the node.
+func (n *node) dial(ctx context.Context, _, _ string) (net.Conn, error) {
+	if n.tls == nil && n.sasl == nil {
+		return n.connect(ctx)
+	}
+	conn, err := n.entry.pass(ctx, n.enter)
+	if err != nil {
+		return nil, err
+	}
+	return &renewingConn{guardedConn: conn, node: n}, nil
+}
+
+func (n *node) connect(ctx context.Context) (*guardedConn, error) {
+	conn, err := new(net.Dialer).DialContext(ctx, "tcp", n.addr)
 	if err != nil {
 		return nil, err
 	}
 	unwatch := context.AfterFunc(n.life, func() { conn.Close() })
 	return &guardedConn{Conn: conn, patience: n.patience, unwatch: unwatch}, nil
+}
+
+// enter goes through every step up to the first real request.
+func (n *node) enter(ctx context.Context) (*guardedConn, error) {
+	conn, err := n.connect(ctx)
+	if err != nil {
+		return nil, err
+	}
+	offered, err := n.greet(ctx, conn)
+	if err == nil && n.sasl != nil {
+		err = n.logIn(ctx, conn, offered)
+	}
+	if err != nil {
+		conn.Close()
+		return nil, err
+	}
+	return conn, nil
 }
 
 // guardedConn covers two gaps in kafka-go. It gives every read and write a
@@ -25,12 +54,13 @@ type guardedConn struct {
 	patience time.Duration
 	unwatch  func() bool
 	greeted  bool
-	stranger bool
+	stranger error
+	renewAt  time.Time // zero if its session never expires
 }
 
 func (c *guardedConn) Read(p []byte) (int, error) {
-	if c.stranger {
-		return 0, errNotKafka // kafka-go reads on after an error
+	if c.stranger != nil {
+		return 0, c.stranger // kafka-go reads on after an error
 	}
 	if err := c.SetReadDeadline(time.Now().Add(c.patience)); err != nil {
 		return 0, err
@@ -38,12 +68,24 @@ func (c *guardedConn) Read(p []byte) (int, error) {
 	n, err := c.Conn.Read(p)
 	if !c.greeted && n > 0 {
 		c.greeted = true
-		// A list of API versions is far below 64 KiB, so its length starts with two zeros.
-		if c.stranger = p[0] != 0 || n > 1 && p[1] != 0; c.stranger {
-			return 0, errNotKafka
+		if c.stranger = judgeGreeting(p[:n]); c.stranger != nil {
+			return 0, c.stranger
 		}
 	}
 	return n, err
+}
+
+// judgeGreeting looks at the first bytes from a peer. A list of API versions is
+// far below 64 KiB, so its length starts with two zeros.
+func judgeGreeting(first []byte) error {
+	const tlsAlert = 0x15
+	switch {
+	case first[0] == tlsAlert:
+		return errWantsTLS
+	case first[0] != 0 || len(first) > 1 && first[1] != 0:
+		return errNotKafka
+	}
+	return nil
 }
 
 func (c *guardedConn) Write(p []byte) (int, error) {
@@ -56,4 +98,34 @@ func (c *guardedConn) Write(p []byte) (int, error) {
 func (c *guardedConn) Close() error {
 	c.unwatch()
 	return c.Conn.Close()
+}
+
+// renewingConn swaps its connection for a new one, between two requests, when
+// the session is about to expire. Logging in again on the same one would save a
+// handshake, but brokers refuse that when it comes too soon or the principal
+// has changed. The Transport uses a connection from one goroutine at a time.
+type renewingConn struct {
+	*guardedConn
+	node     *node
+	answered bool // so the next write starts a request
+}
+
+func (c *renewingConn) Read(p []byte) (int, error) {
+	c.answered = true
+	return c.guardedConn.Read(p)
+}
+
+func (c *renewingConn) Write(p []byte) (int, error) {
+	if c.answered && !c.renewAt.IsZero() && time.Now().After(c.renewAt) {
+		ctx, cancel := context.WithTimeout(c.node.life, c.patience)
+		defer cancel()
+		fresh, err := c.node.entry.pass(ctx, c.node.enter)
+		if err != nil {
+			return 0, err
+		}
+		c.guardedConn.Close()
+		c.guardedConn = fresh
+	}
+	c.answered = false
+	return c.guardedConn.Write(p)
 }

@@ -14,13 +14,47 @@ import (
 // would only double the wait.
 var ErrSilent = errors.New("did not answer")
 
-var errNotKafka = errors.New("does not speak Kafka's plain-text protocol; check the port, and whether it expects TLS")
+var (
+	errNotKafka = errors.New("does not speak Kafka's protocol; check the port")
+	errWantsTLS = errors.New("it answered with a TLS alert")
+)
+
+// refusal is a failure to get in that will last until a setting changes.
+type refusal struct {
+	cause, fix string
+	hangUp     error // set if the only evidence is a closed connection
+}
+
+func (r *refusal) Error() string { return r.cause + "; " + r.fix }
+
+func (n *node) refuse(cause, fix string) *refusal {
+	return &refusal{cause: "broker " + n.addr + " " + cause, fix: fix}
+}
+
+func (r *refusal) byHangingUp(err error) *refusal {
+	r.hangUp = err
+	return r
+}
+
+func isRefusal(err error) bool {
+	_, ok := errors.AsType[*refusal](err)
+	return ok
+}
+
+func hungUp(err error) bool {
+	return errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, syscall.ECONNRESET) || errors.Is(err, syscall.EPIPE)
+}
 
 // explain words a failed exchange for the person who will read it.
 func (n *node) explain(err error) error {
 	netErr, isNet := errors.AsType[net.Error](err)
 	_, isDNS := errors.AsType[*net.DNSError](err)
+	r, refused := errors.AsType[*refusal](err)
 	switch {
+	case refused:
+		return r
+	case errors.Is(err, errWantsTLS):
+		return n.wantsTLS()
 	case errors.Is(err, errNotKafka):
 		return fmt.Errorf("%s %w", n.addr, errNotKafka)
 	case isDNS:
@@ -29,10 +63,23 @@ func (n *node) explain(err error) error {
 		return fmt.Errorf("broker %s %w within %s", n.addr, ErrSilent, n.patience)
 	case errors.Is(err, syscall.ECONNREFUSED):
 		return fmt.Errorf("broker %s refused the connection", n.addr)
-	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, syscall.ECONNRESET):
-		return fmt.Errorf("broker %s closed the connection; it may be restarting, or expect TLS or a login", n.addr)
+	case hungUp(err):
+		return fmt.Errorf("broker %s closed the connection; it may be restarting%s", n.addr, n.mayExpect())
 	}
 	return fmt.Errorf("broker %s: %w", n.addr, err)
+}
+
+// mayExpect names what else could make a broker hang up, given the settings.
+func (n *node) mayExpect() string {
+	switch {
+	case n.tls == nil && n.sasl == nil:
+		return ", or expect TLS or a login (kafseek check tells which)"
+	case n.tls == nil && !n.entry.proven():
+		return ", or expect TLS"
+	case n.sasl == nil:
+		return ", or expect a login"
+	}
+	return ""
 }
 
 // The refusals that callers tell apart.
@@ -70,5 +117,5 @@ func Transient(err error) bool {
 			return false
 		}
 	}
-	return err != nil
+	return err != nil && !isRefusal(err)
 }

@@ -37,9 +37,7 @@ func (n *node) exchange(ctx context.Context, req kmsg.Request) (kmsg.Response, *
 	if err := n.takeSlot(ctx); err != nil {
 		return nil, nil, err
 	}
-	c := &call{key: req.Key(), correlation: correlations.Add(1), caller: ctx}
-	c.wire = formatter.AppendRequest(nil, req, c.correlation)
-	resp := req.ResponseKind()
+	c, resp := newCall(ctx, req), req.ResponseKind()
 
 	type outcome struct {
 		buf *buffer.Buffer
@@ -92,6 +90,17 @@ func (n *node) roundTrip(c *call, resp kmsg.Response) (*buffer.Buffer, error) {
 	return answer.loan, nil
 }
 
+// askDirectly sends a request of the greeting or the login, on a connection
+// that the Transport does not have yet. The response has the type R.
+func askDirectly[R kmsg.Response](conn io.ReadWriter, req kmsg.Request) (R, error) {
+	resp := req.ResponseKind().(R)
+	answer, err := newCall(context.Background(), req).over(conn)
+	if err != nil {
+		return resp, err
+	}
+	return resp, answer.decode(resp)
+}
+
 // call is an encoded request, dressed as a message that the Transport hands
 // its connection to.
 type call struct {
@@ -102,6 +111,12 @@ type call struct {
 	connecting  *time.Timer
 }
 
+func newCall(caller context.Context, req kmsg.Request) *call {
+	c := &call{key: req.Key(), correlation: correlations.Add(1), caller: caller}
+	c.wire = formatter.AppendRequest(nil, req, c.correlation)
+	return c
+}
+
 var _ protocol.RawExchanger = (*call)(nil)
 
 func (c *call) ApiKey() protocol.ApiKey { return protocol.ApiKey(c.key) } //nolint:revive // kafka-go's name
@@ -110,10 +125,14 @@ func (c *call) Required(map[protocol.ApiKey]int16) bool { return true }
 
 func (c *call) RawExchange(conn io.ReadWriter) (protocol.Message, error) {
 	c.connecting.Stop()
-	answer := &frame{key: c.key}
 	if c.caller.Err() != nil {
-		return answer, nil // given up while connecting
+		return &frame{key: c.key}, nil // given up while connecting
 	}
+	return c.over(conn)
+}
+
+func (c *call) over(conn io.ReadWriter) (*frame, error) {
+	answer := &frame{key: c.key}
 	if _, err := conn.Write(c.wire); err != nil {
 		return nil, err
 	}

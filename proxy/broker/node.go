@@ -9,6 +9,7 @@ import (
 
 	"github.com/segmentio/kafka-go"
 	"github.com/twmb/franz-go/pkg/kmsg"
+	"github.com/twmb/franz-go/pkg/sasl"
 
 	"kafseek/proxy/buffer"
 )
@@ -29,6 +30,9 @@ var ErrUnsupported = errors.New("not supported by this broker")
 // one broker's dead connections without dropping them all.
 type node struct {
 	addr      string
+	tls       *TLS
+	sasl      sasl.Mechanism
+	entry     entry
 	patience  time.Duration
 	life      context.Context
 	end       context.CancelFunc
@@ -40,12 +44,15 @@ type node struct {
 	quietUntil time.Time             // the end of the broker's latest throttle
 }
 
-func newNode(life context.Context, addr string, patience time.Duration) *node {
-	n := &node{addr: addr, patience: patience, slots: make(chan struct{}, slotsPerBroker)}
-	n.life, n.end = context.WithCancel(life)
+func (c *Cluster) newNode(addr string) *node {
+	n := &node{
+		addr: addr, tls: c.tls, sasl: c.sasl, patience: c.patience,
+		entry: entry{turn: make(chan struct{}, 1)}, slots: make(chan struct{}, slotsPerBroker),
+	}
+	n.life, n.end = context.WithCancel(c.life)
 	n.transport = &kafka.Transport{
 		Dial:           n.dial,
-		DialTimeout:    patience,
+		DialTimeout:    n.patience,
 		IdleTimeout:    2 * time.Minute,
 		MetadataTTL:    5 * time.Minute, // its own refresh is not used, and cannot be turned off
 		MetadataTopics: []string{},      // empty but not nil: that refresh names no topic
@@ -84,7 +91,7 @@ func (n *node) send(ctx context.Context, req kmsg.Request) (kmsg.Response, *buff
 		n.mu.Unlock()
 
 		err = n.explain(err)
-		if attempt == sendAttempts || errors.Is(err, ErrSilent) || errors.Is(err, errNotKafka) {
+		if attempt == sendAttempts || !Transient(err) {
 			return nil, nil, err
 		}
 		if err := Pause(ctx, Backoff(attempt-1)); err != nil {
@@ -119,14 +126,19 @@ func (n *node) versions(ctx context.Context) (map[kmsg.Key]versions, error) {
 	if err != nil {
 		return nil, err
 	}
-	offered = map[kmsg.Key]versions{}
-	for _, api := range resp.(*kmsg.ApiVersionsResponse).ApiKeys {
-		offered[kmsg.Key(api.ApiKey)] = versions{api.MinVersion, api.MaxVersion}
-	}
+	offered = offeredIn(resp.(*kmsg.ApiVersionsResponse))
 	n.mu.Lock()
 	n.offered = offered
 	n.mu.Unlock()
 	return offered, nil
+}
+
+func offeredIn(resp *kmsg.ApiVersionsResponse) map[kmsg.Key]versions {
+	offered := map[kmsg.Key]versions{}
+	for _, api := range resp.ApiKeys {
+		offered[kmsg.Key(api.ApiKey)] = versions{api.MinVersion, api.MaxVersion}
+	}
+	return offered
 }
 
 // takeSlot waits out any throttle, then for room among the requests under way.

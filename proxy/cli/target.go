@@ -49,7 +49,7 @@ func (f *clusterFlags) open() (*target, error) {
 	if url := strings.TrimSpace(f.SchemaRegistry); url != "" {
 		settings.Decoding.Registry.URL = url
 	}
-	return newTarget(settings, seeds)
+	return newTarget(settings, seeds.Addrs)
 }
 
 func newTarget(settings config.Cluster, seeds []string) (*target, error) {

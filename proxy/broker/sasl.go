@@ -1,0 +1,73 @@
+package broker
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/twmb/franz-go/pkg/kmsg"
+	"github.com/twmb/franz-go/pkg/sasl"
+)
+
+const checkCredentials = "check the user name and password, or the token or key, and that they are for this mechanism"
+
+// logIn runs the SASL exchange. The Transport could, but it drops the session's
+// lifetime and the list of mechanisms that a broker would have taken.
+func (n *node) logIn(ctx context.Context, conn *guardedConn, offered map[kmsg.Key]versions) error {
+	// Getting a token must give up in time to be named as the cause.
+	ctx, cancel := context.WithTimeout(ctx, n.patience*3/4)
+	defer cancel()
+	if err := n.proposeMechanism(conn); err != nil {
+		return err
+	}
+	session, message, err := n.sasl.Authenticate(ctx, n.addr)
+	if err != nil {
+		return &refusal{cause: fmt.Sprintf("cannot log in with %s: %v", n.sasl.Name(), err), fix: "check the sasl settings"}
+	}
+	return n.authenticate(conn, min(offered[kmsg.SASLAuthenticate].max, 1), session, message)
+}
+
+func handshake(conn *guardedConn, mechanism string) (*kmsg.SASLHandshakeResponse, error) {
+	return askDirectly[*kmsg.SASLHandshakeResponse](conn, &kmsg.SASLHandshakeRequest{Version: 1, Mechanism: mechanism})
+}
+
+func (n *node) proposeMechanism(conn *guardedConn) error {
+	resp, err := handshake(conn, n.sasl.Name())
+	switch {
+	case err != nil:
+		return err
+	case resp.ErrorCode == kerr.UnsupportedSaslMechanism.Code:
+		return n.refuse(fmt.Sprintf("does not offer the mechanism %s, only %s", n.sasl.Name(), strings.Join(resp.SupportedMechanisms, ", ")),
+			"set sasl.mechanism to one that it offers")
+	case resp.ErrorCode == kerr.IllegalSaslState.Code:
+		return n.refuse("takes no SASL login on this port", "remove the sasl settings, or use the port of a SASL listener")
+	}
+	return kerr.ErrorForCode(resp.ErrorCode)
+}
+
+func (n *node) authenticate(conn *guardedConn, version int16, session sasl.Session, message []byte) error {
+	refused := "refused the " + n.sasl.Name() + " login"
+	for done := false; !done; {
+		sent := time.Now()
+		resp, err := askDirectly[*kmsg.SASLAuthenticateResponse](conn, &kmsg.SASLAuthenticateRequest{Version: version, SASLAuthBytes: message})
+		switch {
+		case hungUp(err):
+			return n.refuse(refused+" by closing the connection", checkCredentials).byHangingUp(err)
+		case err != nil:
+			return err
+		case resp.ErrorCode != 0 && resp.ErrorMessage != nil:
+			return n.refuse(fmt.Sprintf("%s (%.300s)", refused, *resp.ErrorMessage), checkCredentials)
+		case resp.ErrorCode != 0:
+			return n.refuse(refused, checkCredentials)
+		}
+		if done, message, err = session.Challenge(resp.SASLAuthBytes); err != nil {
+			return n.refuse(fmt.Sprintf("did not finish the %s login (%.300s)", n.sasl.Name(), err), checkCredentials)
+		}
+		if millis := min(resp.SessionLifetimeMillis, (24 * time.Hour).Milliseconds()); millis > 0 {
+			conn.renewAt = sent.Add(time.Duration(millis) * time.Millisecond * 4 / 5)
+		}
+	}
+	return nil
+}
