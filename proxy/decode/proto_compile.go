@@ -4,6 +4,7 @@ import (
 	"context"
 	"embed"
 	"encoding/base64"
+	"fmt"
 	"io/fs"
 	"slices"
 	"strings"
@@ -12,7 +13,6 @@ import (
 	"github.com/bufbuild/protocompile/parser"
 	"github.com/bufbuild/protocompile/reporter"
 	"google.golang.org/protobuf/proto"
-	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/reflect/protoregistry"
 	"google.golang.org/protobuf/types/descriptorpb"
 
@@ -43,8 +43,15 @@ var confluentProtos embed.FS
 // protoSource gives the file of that name, or an error that is fs.ErrNotExist.
 type protoSource func(name string) (*descriptorpb.FileDescriptorProto, error)
 
-// compileProtos links the named files with their imports.
-func compileProtos(source protoSource, names ...string) ([]protoreflect.FileDescriptor, error) {
+// compile links the named files with their imports, adds their types to t, and
+// returns their top-level messages.
+func (t *protoTypes) compile(source protoSource, names ...string) (top []*protoMessage, err error) {
+	// The compiler trusts a descriptor, and what it links from a damaged one panics when read.
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("a descriptor is damaged: %v", cause)
+		}
+	}()
 	compiler := protocompile.Compiler{Resolver: protocompile.ResolverFunc(func(name string) (protocompile.SearchResult, error) {
 		// The built-in files win, since they import each other and a copy would clash.
 		if file, err := protoregistry.GlobalFiles.FindFileByPath(name); err == nil {
@@ -60,11 +67,10 @@ func compileProtos(source protoSource, names ...string) ([]protoreflect.FileDesc
 	if err != nil {
 		return nil, err
 	}
-	files := make([]protoreflect.FileDescriptor, len(linked))
-	for i, file := range linked {
-		files[i] = file
+	for _, file := range linked {
+		top = append(top, t.add(file)...)
 	}
-	return files, nil
+	return top, nil
 }
 
 // parseRegisteredProto takes source text, or a descriptor in base64, which is

@@ -23,7 +23,8 @@ type framedProtoCodec struct {
 
 func compileProto(s *registry.Schema, local *protoTypes) (codec, error) {
 	const rootName = "registered schema"
-	files, err := compileProtos(func(name string) (*descriptorpb.FileDescriptorProto, error) {
+	types := newProtoTypes(local)
+	top, err := types.compile(func(name string) (*descriptorpb.FileDescriptorProto, error) {
 		if name == rootName {
 			return parseRegisteredProto(name, s.Text)
 		}
@@ -37,8 +38,7 @@ func compileProto(s *registry.Schema, local *protoTypes) (codec, error) {
 	if err != nil {
 		return nil, err
 	}
-	types := newProtoTypes(local)
-	c := &framedProtoCodec{top: types.add(files[0]), schemas: map[*protoMessage]*record.Schema{}}
+	c := &framedProtoCodec{top: top, schemas: map[*protoMessage]*record.Schema{}}
 	c.made = protoShape(c.top...)
 	for name, m := range types.messages {
 		c.schemas[m] = &record.Schema{ID: s.ID, Name: name}

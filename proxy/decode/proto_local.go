@@ -54,7 +54,7 @@ func loadProtos(s ProtoSettings) (*protoTypes, error) {
 		return nil, fmt.Errorf("protobuf.files: %w", err)
 	}
 	names = append(names, slices.Sorted(maps.Keys(described))...)
-	files, err := compileProtos(func(name string) (*descriptorpb.FileDescriptorProto, error) {
+	_, err = types.compile(func(name string) (*descriptorpb.FileDescriptorProto, error) {
 		for _, root := range roots {
 			if text, err := os.ReadFile(filepath.Join(root, name)); err == nil {
 				return parseProto(name, string(text))
@@ -69,9 +69,6 @@ func loadProtos(s ProtoSettings) (*protoTypes, error) {
 	}, names...)
 	if err != nil {
 		return nil, fmt.Errorf("protobuf: %w", err)
-	}
-	for _, file := range files {
-		types.add(file)
 	}
 	return types, nil
 }

@@ -4,6 +4,7 @@ import (
 	"encoding/base64"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -14,6 +15,7 @@ import (
 	"google.golang.org/protobuf/types/descriptorpb"
 
 	"kafseek/proxy/decode/decodetest"
+	"kafseek/proxy/decode/registry"
 	"kafseek/shared/record"
 )
 
@@ -70,6 +72,7 @@ func TestProtobufFollowsTheRulesOfTheWireFormat(t *testing.T) {
 		"cut short":            {proto3 + pair, "00 08", `not well-formed`},
 		"no such message":      {proto3 + pair, "02 02", `a message that the schema does not have`},
 		"a path without end":   {proto3 + pair, "feffffffffffffffff01", `a message that the schema does not have`},
+		"an empty enum":        {proto3 + `message M { E e = 1; } enum E {}`, "00", `the schema is not valid`},
 		"a missing import":     {proto3 + `import "gone.proto";` + pair, "00", `gone.proto`},
 		"a million empty ones": {proto3 + `message M { repeated P p = 1; }` + pair, "00" + strings.Repeat("0a00", 1e6), `too large`},
 	} {
@@ -152,4 +155,25 @@ func TestASchemaMayBeRegisteredAsADescriptor(t *testing.T) {
 	require.NoError(t, err)
 	b := newBench(t, Settings{})
 	assert.Equal(t, `{"currency":"","cents":-1}`, b.text("", b.framed("PROTOBUF", base64.StdEncoding.EncodeToString(raw), "00 1001")))
+}
+
+// A schema compiles in a goroutine of its own, where a panic would end the server.
+func TestADamagedDescriptorNeverPanics(t *testing.T) {
+	file, err := parseProto("m.proto", `message M { optional E e = 1 [default = A]; oneof o { int32 n = 2; M m = 3; } map<string, M> all = 4; } enum E { A = 1; }`)
+	require.NoError(t, err)
+	whole, err := proto.Marshal(file)
+	require.NoError(t, err)
+	d, err := New(Settings{})
+	require.NoError(t, err)
+	for i := range whole {
+		for _, b := range []byte{0, 1, 3, 11, 0x48, 0x7f} {
+			damaged := slices.Clone(whole)
+			damaged[i] = b
+			assert.NotPanics(t, func() {
+				if c, err := d.compile(&registry.Schema{Type: registry.Protobuf, Text: base64.StdEncoding.EncodeToString(damaged)}); err == nil {
+					topicOf(c).Decode(t.Context(), Value, unhex("00 0801 1001 1a00 2200"), new(Scratch))
+				}
+			}, "byte %d as %d", i, b)
+		}
+	}
 }

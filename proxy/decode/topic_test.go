@@ -33,7 +33,7 @@ func TestAWrongGuessIsNeverMade(t *testing.T) {
 		"other key, no such id":     {Key, decodetest.Frame(99, []byte("k")), true, "schema id 99: the registry has no such schema"},
 		"value, no such id":         {Value, long(99 << 24), true, "no such schema"},
 		"value, cut short":          {Value, decodetest.Fixture("avro-order")[:20], true, "it ends too soon"},
-		"value, broken schema":      {Value, b.framed("", `{"type":"recrod"}`, "00"), true, "the schema is not valid"},
+		"value, broken schema":      {Value, b.framed("", `{"type":"Unheard"}`, "00"), true, "the schema is not valid"},
 		"key, broken schema":        {Key, b.framed("PROTOBUF", `message {`, "000000"), true, "the schema is not valid"},
 		"framed, but not JSON":      {Value, b.framed("JSON", `{}`, "0102"), true, "not valid JSON"},
 		"MessagePack, bytes left":   {Value, unhex("81 a161 01 00"), false, ""},

@@ -1,7 +1,6 @@
 package decode
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"math"
@@ -9,6 +8,8 @@ import (
 	"time"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/tidwall/gjson"
 
 	"kafseek/shared/record"
 )
@@ -91,11 +92,11 @@ func (w *writer) member(label string) {
 // unquote turns a text that is one string into that string, so that key=abc
 // finds a key whose schema is "string".
 func (w *writer) unquote() {
-	var s string
-	if w.text[0] != '"' || json.Unmarshal(w.text, &s) != nil {
+	if w.text[0] != '"' {
 		return
 	}
-	if kind := record.Judge([]byte(s)); kind != record.Binary {
+	s := []byte(gjson.ParseBytes(w.text).Str)
+	if kind := record.Judge(s); kind != record.Binary {
 		w.text, w.format = append(w.text[:0], s...), kind
 	}
 }
