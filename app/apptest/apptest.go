@@ -28,6 +28,11 @@ type Tab struct {
 	Notices   []string
 	Sent      []wire.Request
 	Dials     int
+	Downloads []Download
+	Storage   map[string]string
+	Title     string
+	Modal     string // the id of the open dialog
+	Reloads   int
 
 	// Answer ends the last POST.
 	Answer func(status int, body string)
@@ -45,7 +50,7 @@ type timer struct {
 
 // New gives a tab whose clock stands at noon on 10 March 2026 UTC, and an Env that is not yet connected.
 func New() (*Tab, page.Env) {
-	t := &Tab{Clock: time.Date(2026, 3, 10, 12, 0, 0, 0, time.UTC), History: []string{""}}
+	t := &Tab{Clock: time.Date(2026, 3, 10, 12, 0, 0, 0, time.UTC), History: []string{""}, Storage: map[string]string{}}
 	return t, page.Env{
 		Browser: t, Client: client.New(t, "wss://kafseek.example/ws"),
 		Notify: func(text string) { t.Notices = append(t.Notices, text) },

@@ -31,7 +31,7 @@ func (t *Tab) Replace(link string) { t.History[len(t.History)-1] = link }
 func (t *Tab) URL(link string) string { return Site + link }
 
 // Reload implements page.Browser.
-func (t *Tab) Reload() {}
+func (t *Tab) Reload() { t.Reloads++ }
 
 // Copy implements page.Browser.
 func (t *Tab) Copy(text string, done func(bool)) {
@@ -78,3 +78,13 @@ func (t *Tab) Send(text []byte) {
 
 // Close implements client.Socket.
 func (t *Tab) Close() {}
+
+// Dialog implements page.Browser.
+func (t *Tab) Dialog(id string, open bool) {
+	if t.Modal = ""; open {
+		t.Modal = id
+	}
+}
+
+// SetTitle implements page.Browser.
+func (t *Tab) SetTitle(title string) { t.Title = title }

@@ -119,10 +119,7 @@ func (t *Tab) Theme() string { return attribute(document.Get("documentElement"),
 // SetTheme implements page.Browser. boot.js reads the same key.
 func (t *Tab) SetTheme(theme string) {
 	document.Get("documentElement").Call("setAttribute", "data-theme", theme)
-	// With storage turned off, the choice lasts as long as the tab.
-	_ = try(func() {
-		window.Get("Reflect").Call("get", window, "localStorage").Call("setItem", "kafseek.theme", theme)
-	})
+	t.Store("theme", theme)
 }
 
 // Height implements page.Browser.

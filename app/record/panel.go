@@ -17,8 +17,10 @@ const CloseEvent = "close-record"
 
 // Panel is the state of the record on show.
 type Panel struct {
-	env    page.Env
-	beside bool // it stands beside a list, and can be closed
+	env     page.Env
+	beside  bool // it stands beside a list, and can be closed
+	actions Actions
+	formats wire.Formats
 
 	open    bool
 	at      wire.Get
@@ -54,7 +56,7 @@ func (p *Panel) Fetch(at wire.Get) {
 // Close forgets the record.
 func (p *Panel) Close() {
 	p.env.Client.Drop(p.request)
-	*p = Panel{env: p.env, beside: p.beside, marks: p.marks}
+	*p = Panel{env: p.env, beside: p.beside, marks: p.marks, actions: p.actions, formats: p.formats}
 }
 
 // Mark sets what is highlighted.
@@ -67,7 +69,7 @@ func (p *Panel) Mark(marks ui.Marks) {
 func (p *Panel) get() {
 	p.env.Client.Drop(p.request)
 	get := p.at
-	get.Whole = p.hit != nil
+	get.Whole, get.Formats = p.hit != nil, p.formats
 	p.failure, p.drawn = nil, page.Region{}
 	p.request = p.env.Client.Ask(wire.Request{Type: wire.AskGet, Get: &get}, p.receive)
 }

@@ -1,5 +1,5 @@
 // Package shell is what surrounds every page: the header, the navigation, the
-// state of the connection and the choice of theme.
+// state of the connection, the help, and the choice of theme and time zone.
 package shell
 
 import (
@@ -10,6 +10,7 @@ import (
 	"kafseek/app/client"
 	"kafseek/app/page"
 	"kafseek/app/route"
+	"kafseek/app/zone"
 )
 
 // Section joins a page to the shell.
@@ -27,19 +28,22 @@ const toastTime = 2500 * time.Millisecond
 // Shell is the whole program.
 type Shell struct {
 	env      page.Env
+	zone     *zone.Switch
 	sections []Section
 	pages    []page.Page
 
 	current   int    // index into sections, or -1
 	problem   string // why no page is shown
+	helped    bool   // the help has been asked for on this page
+	title     string
 	toast     string
 	stopToast func()
 }
 
 // New connects to the proxy and makes the pages. The first section is the home page.
 func New(browser page.Browser, proxy *client.Client, sections ...Section) *Shell {
-	s := &Shell{sections: sections, current: -1, stopToast: func() {}}
-	s.env = page.Env{Browser: browser, Client: proxy, Notify: s.notify}
+	s := &Shell{zone: zone.NewSwitch(browser), sections: sections, current: -1, stopToast: func() {}}
+	s.env = page.Env{Browser: s.zone, Client: proxy, Notify: s.notify}
 	for _, section := range sections {
 		s.pages = append(s.pages, section.New(s.env))
 	}
@@ -54,11 +58,23 @@ func (s *Shell) Open(link string) {
 		s.pages[s.current].Leave()
 	}
 	s.current = next
+	s.showHelp(false)
 	if err != nil {
 		s.problem = err.Error()
 		return
 	}
+	if !s.zone.Follow(r) {
+		s.notify("The link's tz can only be utc or local, so it was left out")
+	}
 	s.pages[next].Open(r)
+}
+
+// page is the one on show, or nil.
+func (s *Shell) page() page.Page {
+	if s.current < 0 {
+		return nil
+	}
+	return s.pages[s.current]
 }
 
 func (s *Shell) find(link string) (route.Route, int, error) {
@@ -78,7 +94,19 @@ func (s *Shell) find(link string) (route.Route, int, error) {
 
 // Handle takes the header's events and passes the rest to the page.
 func (s *Shell) Handle(e page.Event) bool {
+	if e.Kind == page.Key && e.Name != helpID && e.Value == "?" && !e.Typing {
+		s.showHelp(true)
+		return true
+	}
 	switch e.Name {
+	case helpID:
+		return false // keys in the dialog are the browser's
+	case "open-help", "close-help":
+		s.showHelp(e.Name == "open-help")
+	case "skip":
+		s.env.Browser.Focus(page.Main)
+	case "time-zone":
+		s.zone.Choose(zone.Choice(e.Value))
 	case "theme":
 		s.env.Browser.SetTheme(e.Value)
 	case "reconnect":

@@ -1,6 +1,9 @@
 package shell
 
 import (
+	"slices"
+	"strings"
+
 	g "maragu.dev/gomponents"
 	h "maragu.dev/gomponents/html"
 
@@ -8,18 +11,26 @@ import (
 	"kafseek/app/page"
 	"kafseek/app/route"
 	"kafseek/app/ui"
+	"kafseek/app/zone"
 )
+
+const iconHelp ui.Icon = "M12 3a9 9 0 1 0 0 18 9 9 0 0 0 0-18zM9.5 9.5a2.5 2.5 0 1 1 3.6 2.2c-.7.4-1.1 1-1.1 1.8M12 16.6v.1"
 
 // View gives every region on the screen, starting with the one that index.html holds.
 func (s *Shell) View() []page.Region {
+	s.entitle()
 	regions := []page.Region{page.Draw("app",
 		h.Header(h.ID("header"), h.Class("header"),
-			h.A(h.Class("brand"), h.Href("#/"), h.Img(h.Src("icon.svg"), h.Alt("")), h.Span(g.Text("Kafseek"))),
-			s.navigation(), s.connection(), s.themes()),
+			ui.Button("skip", "skip", g.Text("Skip to the content")),
+			h.A(h.Class("brand"), h.Href("#/"), h.Aria("label", "Kafseek"), h.Img(h.Src("icon.svg"), h.Alt("")), h.Span(g.Text("Kafseek"))),
+			s.navigation(), s.connection(), s.zones(), s.themes(),
+			ui.IconButton("open-help", "Keyboard help", iconHelp, h.ID("open-help"))),
 		h.Div(h.ID("banner"), s.banner()),
 		h.Main(page.Slot(page.Main), h.TabIndex("-1")),
 		h.Div(h.ID("toast"), h.Aria("live", "polite"), g.If(s.toast != "", h.P(g.Text(s.toast)))),
+		h.Div(page.Slot(helpSlot)),
 	)}
+	regions = append(regions, s.helpRegions()...)
 	if s.current < 0 {
 		return append(regions, page.Draw(page.Main,
 			ui.Blank(ui.Failure, "This link cannot be opened", s.problem, h.A(h.Class("button"), h.Href("#/"), g.Text("Go to the first page")))))
@@ -71,4 +82,29 @@ func (s *Shell) themes() g.Node {
 		theme("system", "System theme", ui.IconSystem),
 		theme("light", "Light theme", ui.IconLight),
 		theme("dark", "Dark theme", ui.IconDark))
+}
+
+func (s *Shell) zones() g.Node {
+	choice := func(choice zone.Choice, label, hint string) g.Node {
+		return ui.Button("time-zone", "quiet", page.Value(string(choice)), h.Title(hint), ui.AriaFlag("pressed", s.zone.Choice() == choice), g.Text(label))
+	}
+	return h.Div(h.Class("segments"), h.Role("group"), h.Aria("label", "Time zone"),
+		choice(zone.Local, "Local", "Read and show times in "+s.zone.Browser.Now().Location().String()),
+		choice(zone.UTC, "UTC", "Read and show times in UTC"))
+}
+
+// entitle names the tab, most particular first, as a narrow tab cuts the end off.
+func (s *Shell) entitle() {
+	var subject, label string
+	if titled, ok := s.page().(page.Titled); ok {
+		subject = titled.Title()
+	}
+	if s.current >= 0 {
+		label = s.sections[s.current].Label
+	}
+	parts := slices.DeleteFunc([]string{subject, label, "Kafseek"}, func(part string) bool { return part == "" })
+	if title := strings.Join(parts, " · "); title != s.title {
+		s.title = title
+		s.env.Browser.SetTitle(title)
+	}
 }
