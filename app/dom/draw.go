@@ -164,6 +164,9 @@ func patchAttributes(element, want js.Value) {
 		element.Set("checked", want.Get("checked"))
 		if value := want.Get("value"); !value.Equal(element.Get("value")) {
 			element.Set("value", value)
+			if at := want.Call("getAttribute", "data-caret"); at.Truthy() {
+				element.Call("setSelectionRange", at, at)
+			}
 		}
 	case "OPTION":
 		element.Set("selected", want.Call("hasAttribute", "selected"))

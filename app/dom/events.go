@@ -22,6 +22,7 @@ func (t *Tab) listenToUser() {
 	for _, kind := range []page.Kind{page.Click, page.Input, page.Submit, page.Focus, page.Blur, page.Scroll, page.Key} {
 		listen(document, string(kind), func(event js.Value) { t.dispatch(kind, event) })
 	}
+	t.listenToSweeps()
 	listen(document, "mousedown", func(event js.Value) {
 		if closest(event.Get("target"), "[data-keep-focus]").Truthy() {
 			event.Call("preventDefault")
@@ -59,7 +60,11 @@ func (t *Tab) read(kind page.Kind, event js.Value) (page.Event, bool) {
 		e.Value = event.Get("key").String()
 		e.Typing = closest(target, "input:not([type=checkbox]), select, textarea").Truthy()
 		e.Control = closest(target, "a, button, summary, input").Truthy()
-		return e, !modified(event) && !event.Get("isComposing").Truthy()
+		e.Shift, e.Caret = event.Get("shiftKey").Truthy(), caret(target)
+		if event.Get("ctrlKey").Truthy() {
+			e.Value = "Ctrl+" + e.Value
+		}
+		return e, !event.Get("metaKey").Truthy() && !event.Get("altKey").Truthy() && !event.Get("isComposing").Truthy()
 	case !element.Truthy():
 		return e, false
 	case kind == page.Click:
@@ -67,6 +72,7 @@ func (t *Tab) read(kind page.Kind, event js.Value) (page.Event, bool) {
 		return e, !closest(target, "a").Truthy() || !modified(event) && !event.Get("shiftKey").Truthy()
 	case kind == page.Input:
 		e.Value, e.Checked = element.Get("value").String(), element.Get("checked").Truthy()
+		e.Caret, e.Pasted = caret(element), event.Get("inputType").Equal(js.ValueOf("insertFromPaste"))
 		t.noteInput(element, e)
 	case kind == page.Scroll:
 		e.Top = element.Get("scrollTop").Int()
@@ -88,6 +94,15 @@ func (t *Tab) noteInput(element js.Value, e page.Event) {
 	if region := closest(element, "[data-region]"); region.Truthy() {
 		delete(t.drawn, attribute(region, "id"))
 	}
+}
+
+// caret counts bytes, where the browser counts UTF-16 units. It is 0 outside a text field.
+func caret(element js.Value) int {
+	at := element.Get("selectionStart")
+	if !at.Truthy() {
+		return 0
+	}
+	return len(window.Call("Object", element.Get("value")).Call("slice", 0, at).String())
 }
 
 func modified(event js.Value) bool {

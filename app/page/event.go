@@ -1,6 +1,11 @@
 package page
 
-import g "maragu.dev/gomponents"
+import (
+	"strconv"
+	"unicode/utf16"
+
+	g "maragu.dev/gomponents"
+)
 
 // Kind is the sort of an Event.
 type Kind string
@@ -14,8 +19,11 @@ const (
 	Blur   Kind = "focusout"
 	Scroll Kind = "scroll"
 	// Key reaches the page wherever the focus is. Its Name is that of the
-	// focused element's On(Key, name), if it has one.
+	// focused element's On(Key, name), if it has one. With Ctrl held, its Value
+	// starts with "Ctrl+".
 	Key Kind = "keydown"
+	// Sweep follows a pointer across the width of an element.
+	Sweep Kind = "sweep"
 )
 
 // Event is something that the user did to an element marked with On.
@@ -28,6 +36,32 @@ type Event struct {
 	Control bool // the focus is on a button or link, which takes Enter
 	Top     int  // how far the element is scrolled
 	Below   int  // how much of it lies below what is shown
+	Shift   bool
+	Caret   int  // how many bytes of a text field lie before its caret
+	Pasted  bool // the input came from the clipboard
+	Pointer Pointer
+}
+
+// Pointer is the state of a Sweep. Its places are shares of the element's width, from 0 to 1.
+type Pointer struct {
+	Phase       PointerPhase
+	Pressed, At float64
+}
+
+// PointerPhase is what a pointer is doing.
+type PointerPhase int
+
+// The phases of a Pointer. Pressed counts only in the last two.
+const (
+	Away PointerPhase = iota
+	Hovering
+	Dragging
+	Released
+)
+
+// Caret says how many bytes into a text field its caret goes when a redraw changes the text.
+func Caret(text string, at int) g.Node {
+	return g.Attr("data-caret", strconv.Itoa(len(utf16.Encode([]rune(text[:min(at, len(text))])))))
 }
 
 // On names the events of one kind from an element and what it holds.

@@ -58,7 +58,7 @@ func Preview(field *record.Field, part record.Part, found Found) g.Node {
 func previewSpelling(part record.Part, found Found) Spelling {
 	match := part.Data[found.Focus.From:found.Focus.To]
 	switch {
-	case part.Format == record.JSON:
+	case part.Format.IsJSON():
 		return Squeezed
 	case part.Format != record.Binary:
 		return OneLine
