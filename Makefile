@@ -2,6 +2,8 @@ VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 
 LINT_VERSION := v2.15.0
 LINT := .cache/golangci-lint-$(LINT_VERSION)/golangci-lint
+AXE_VERSION := 4.14.1
+AXE := .cache/axe-core-$(AXE_VERSION)/node_modules/axe-core/axe.min.js
 WASM := GOOS=js GOARCH=wasm
 BROWSER_CODE := ./app/... ./shared/...
 
@@ -46,8 +48,11 @@ test-quick:
 test-kafka: build
 	go test -race -count=1 -p 1 ./test/kafkatest/... ./test/kafka/...
 
-test-browser: build site
-	go test -count=1 ./test/browser/...
+test-browser: build site $(AXE)
+	KAFSEEK_AXE="$(CURDIR)/$(AXE)" go test -count=1 ./test/browser/...
+
+$(AXE):
+	npm install --prefix .cache/axe-core-$(AXE_VERSION) --ignore-scripts --no-audit --no-fund axe-core@$(AXE_VERSION)
 
 bench: build
 	go run ./test/bench
