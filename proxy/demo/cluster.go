@@ -17,9 +17,10 @@ import (
 // Cluster is a running demo: three brokers on loopback, three hours of orders,
 // and the services that keep more coming.
 type Cluster struct {
-	brokers *kfake.Cluster
-	addrs   []string
-	started time.Time
+	brokers  *kfake.Cluster
+	addrs    []string
+	registry string
+	started  time.Time
 
 	stop     context.CancelFunc
 	services sync.WaitGroup
@@ -39,6 +40,9 @@ func Start(ctx context.Context) (*Cluster, error) {
 	running, stop := context.WithCancel(context.WithoutCancel(ctx))
 	c := &Cluster{brokers: brokers, addrs: brokers.ListenAddrs(), started: time.Now(), stop: stop}
 	if err = c.seed(ctx); err == nil {
+		err = c.seedEncoded(ctx, running)
+	}
+	if err == nil {
 		err = c.goLive(ctx, running)
 	}
 	if err != nil {

@@ -46,6 +46,11 @@ func examples(uptime time.Duration) []wire.Example {
 			Link:   search(paid+","+deadLetters, "/time(d )?out/"),
 		},
 		{
+			Title:  "Ask about a field",
+			Detail: "What sold out or was damaged, in Avro and Protobuf. Neither word is in the stored bytes.",
+			Link:   search(productsTopic+","+movementsTopic, ".availability=SOLD_OUT OR .reason=DAMAGED"),
+		},
+		{
 			Title:  "Filter in the browser",
 			Detail: "Load the latest 500 orders, then narrow them to two cities without asking Kafka again.",
 			Link:   "#/search?topics=" + received + since + "&limit=500&refine=" + escape("Kraków|Malmö") + "&regex=1",

@@ -13,13 +13,18 @@ import (
 	"github.com/stretchr/testify/require"
 	"github.com/twmb/franz-go/pkg/kgo"
 
+	"kafseek/proxy/decode"
 	"kafseek/shared/query"
 	"kafseek/shared/record"
 	"kafseek/shared/wire"
 )
 
-func asRecord(r *kgo.Record) *record.Record {
-	converted := &record.Record{Key: record.Part{Data: r.Key}, Value: record.Part{Data: r.Value}}
+func asRecord(t *testing.T, decoders *decode.Decoders, r *kgo.Record) *record.Record {
+	topic, err := decoders.Topic(r.Topic, "", "")
+	require.NoError(t, err)
+	value := topic.Decode(t.Context(), decode.Value, r.Value, new(decode.Scratch))
+	require.False(t, value.Undecoded, value.Error)
+	converted := &record.Record{Key: record.Part{Data: r.Key}, Value: value.Part}
 	for _, h := range r.Headers {
 		converted.Headers = append(converted.Headers, record.Header{Name: []byte(h.Key), Value: record.Part{Data: h.Value}})
 	}
@@ -27,6 +32,9 @@ func asRecord(r *kgo.Record) *record.Record {
 }
 
 func TestEveryExampleFindsSomeRecordsButNotAll(t *testing.T) {
+	decoders, err := decode.New(decode.Settings{Registry: decode.RegistrySettings{URL: cluster.Registry()}})
+	require.NoError(t, err)
+	defer decoders.Close()
 	for _, example := range slices.DeleteFunc(cluster.Examples(), func(e wire.Example) bool { return e.Verdict != "" }) {
 		t.Run(example.Title, func(t *testing.T) {
 			link, err := url.ParseQuery(strings.TrimPrefix(example.Link, "#/search?"))
@@ -43,7 +51,7 @@ func TestEveryExampleFindsSomeRecordsButNotAll(t *testing.T) {
 			for _, r := range everything(t) {
 				named := func(glob string) bool { ok, _ := path.Match(glob, r.Topic); return ok }
 				if r.Timestamp.After(since) && slices.ContainsFunc(globs, named) {
-					matched[q.Match(asRecord(r))]++
+					matched[q.Match(asRecord(t, decoders, r))]++
 				}
 			}
 			assert.Positive(t, matched[true])

@@ -98,7 +98,11 @@ func (m *Monitor) WatchList(ctx context.Context, see func(wire.GroupList)) {
 func (m *Monitor) List(ctx context.Context, watch time.Duration, progress func(left time.Duration)) (wire.GroupList, error) {
 	l := listing{rows: map[string]*wire.GroupRow{}}
 	err := settle(ctx, watch, progress, func() (bool, error) {
-		l = m.survey(ctx, l, judgedBy(watch), func(listing) {})
+		latest := m.survey(ctx, l, judgedBy(watch), func(listing) {})
+		if ctx.Err() != nil && l.sampledAt != nil {
+			return true, nil
+		}
+		l = latest
 		return !slices.ContainsFunc(slices.Collect(maps.Values(l.rows)), func(row *wire.GroupRow) bool {
 			return row.Collecting || row.Status == wire.StatusStopped
 		}), l.err

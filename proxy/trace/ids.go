@@ -97,8 +97,11 @@ func ReadIDs(file io.Reader) (ids []string, header string, _ error) {
 // idOnLine reads a line as a row of CSV that has one cell filled.
 func idOnLine(line string) (string, error) {
 	line = strings.TrimSpace(line)
-	if line == "" || line == "#" || strings.HasPrefix(line, "# ") || strings.HasPrefix(line, "sep=") {
+	if line == "" || line == "#" || strings.HasPrefix(line, "# ") || strings.HasPrefix(line, "sep=") || strings.HasPrefix(line, "```") {
 		return "", nil
+	}
+	if strings.Count(line, `"`)%2 == 1 {
+		return "", errors.New("has a quote that is not closed; an id takes one line")
 	}
 	if strings.HasPrefix(line, `="`) { // how a spreadsheet is told to keep digits
 		line = line[1:]

@@ -23,7 +23,7 @@ func (e *evidence) heldUp(g *wire.Group, s *sighting) (_ finding, waits bool) {
 		f, _ := say(wire.Unknown, false, "may or may not have read it. %s", at.Reason)
 		f.unsure = true
 		return f, true
-	case e.lostGroups[g.Name] != nil:
+	case e.lostGroups[g.Name] != nil && g.Type == "":
 		return say(wire.NoConsumer, false, "does not exist, so nothing is reading it. %s", report.OutsideKafka)
 	case at.Position == wire.NoCommit && *g.MemberCount == 0:
 		return say(wire.NoConsumer, true, "has no members and no commit on that partition, so nothing is reading it.")

@@ -1,0 +1,31 @@
+package lag
+
+import (
+	"context"
+	"sync/atomic"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+)
+
+func TestViewersShareOneSamplerThatEndsWithTheLastOfThem(t *testing.T) {
+	var fs feeds[int]
+	var started atomic.Int32
+	ended := make(chan struct{})
+	sampler := func(ctx context.Context, publish func(int)) {
+		publish(int(started.Add(1)))
+		<-ctx.Done()
+		close(ended)
+	}
+	fs.follow(t.Context(), "g", sampler, func(first int) bool {
+		fs.follow(t.Context(), "g", sampler, func(second int) bool {
+			assert.Equal(t, first, second)
+			return false
+		})
+		assert.Len(t, fs.open, 1, "one viewer is left")
+		return false
+	})
+	<-ended
+	assert.EqualValues(t, 1, started.Load())
+	assert.Empty(t, fs.open)
+}
