@@ -36,6 +36,7 @@ type commands struct {
 	Trace   traceCommand   `cmd:"" help:"Say where a message stopped."`
 	Groups  groupsCommand  `cmd:"" help:"List the consumer groups with their lag."`
 	Group   groupCommand   `cmd:"" help:"Show one group's members, lag and status."`
+	Check   checkCommand   `cmd:"" help:"Test the way to Kafka, and say how to mend what is wrong."`
 	Version versionCommand `cmd:"" help:"Print the version."`
 }
 

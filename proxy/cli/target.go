@@ -3,20 +3,23 @@ package cli
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"strings"
 
 	"kafseek/proxy/broker"
 	"kafseek/proxy/config"
 	"kafseek/proxy/decode"
+	"kafseek/proxy/login"
 	"kafseek/proxy/scan"
 )
 
 // clusterFlags say which cluster to read. A flag beats its environment
-// variable, which beats the file.
+// variable, which beats the file. Package config reads the variables of the
+// first two, since it trusts a flag further.
 type clusterFlags struct {
-	Brokers        string `group:"Cluster" env:"KAFKA_BROKERS" placeholder:"HOST:PORT,..." help:"Kafka brokers to start from."`
-	SchemaRegistry string `group:"Cluster" env:"SCHEMA_REGISTRY_URL" placeholder:"URL" help:"A Confluent-compatible schema registry."`
-	Config         string `group:"Cluster" env:"KAFSEEK_CONFIG" placeholder:"FILE" help:"A YAML file of settings."`
+	Brokers        string `group:"Cluster" placeholder:"HOST:PORT,..." help:"Kafka brokers to start from, with SSL:// before them for TLS ($$KAFKA_BROKERS)."`
+	SchemaRegistry string `group:"Cluster" placeholder:"URL" help:"A Confluent-compatible schema registry ($$SCHEMA_REGISTRY_URL)."`
+	Config         string `group:"Cluster" env:"KAFSEEK_CONFIG" placeholder:"FILE" help:"A YAML file of settings, or a Java client.properties."`
 	Cluster        string `group:"Cluster" env:"KAFSEEK_CLUSTER" placeholder:"NAME" help:"One of the clusters that the file names."`
 }
 
@@ -29,35 +32,92 @@ type target struct {
 	scanner  *scan.Scanner // with no ceilings
 }
 
+func (f *clusterFlags) load() (*config.File, error) { return config.Load(strings.TrimSpace(f.Config)) }
+
+func (f *clusterFlags) overrides() config.Flags {
+	return config.Flags{Brokers: f.Brokers, Registry: f.SchemaRegistry}
+}
+
 // open connects to nothing yet. The caller closes the target.
 func (f *clusterFlags) open() (*target, error) {
-	file, err := config.Load(strings.TrimSpace(f.Config))
+	file, err := f.load()
 	if err != nil {
 		return nil, err
 	}
-	settings, err := file.Cluster(f.Cluster)
+	return f.openChosen(file)
+}
+
+func (f *clusterFlags) openChosen(file *config.File) (*target, error) {
+	settings, err := file.InForce(f.Cluster, f.overrides())
 	if err != nil {
 		return nil, err
 	}
-	if settings.Brokers = cmp.Or(strings.TrimSpace(f.Brokers), settings.Brokers); settings.Brokers == "" {
+	return openTarget(settings)
+}
+
+// openAll opens every cluster of the file that load gave, by name, or only the
+// one that --cluster chooses. The caller closes each.
+func (f *clusterFlags) openAll(file *config.File) ([]*target, error) {
+	if strings.TrimSpace(f.Cluster) != "" || len(file.Names()) == 0 {
+		t, err := f.openChosen(file)
+		if err != nil {
+			return nil, err
+		}
+		return []*target{t}, nil
+	}
+	clusters, err := file.EachInForce(f.overrides())
+	if err != nil {
+		return nil, err
+	}
+	var targets []*target
+	for _, settings := range clusters {
+		t, err := openTarget(settings)
+		if err != nil {
+			for _, opened := range targets {
+				opened.close()
+			}
+			return nil, fmt.Errorf("cluster %s: %w", settings.Name, err)
+		}
+		targets = append(targets, t)
+	}
+	return targets, nil
+}
+
+// openTarget lets the protocol before an address add TLS, but never take it away.
+func openTarget(settings config.Cluster) (*target, error) {
+	if settings.Brokers == "" {
 		return nil, errors.New("no brokers were given; pass --brokers host:9092 or set KAFKA_BROKERS, or try kafseek demo")
 	}
 	seeds, err := broker.ParseSeeds(settings.Brokers)
 	if err != nil {
 		return nil, err
 	}
-	if url := strings.TrimSpace(f.SchemaRegistry); url != "" {
-		settings.Decoding.Registry.URL = url
+	if seeds.SASL && settings.SASL == nil {
+		return nil, errors.New("the protocol before the broker address asks for a SASL login, and none is set; add sasl: to the config, or pass your client.properties as --config")
+	}
+	if seeds.TLS {
+		settings.TLS = cmp.Or(settings.TLS, new(login.TLS))
 	}
 	return newTarget(settings, seeds.Addrs)
 }
 
 func newTarget(settings config.Cluster, seeds []string) (*target, error) {
+	tls, err := settings.TLS.Open()
+	if err != nil {
+		return nil, err
+	}
+	sasl, err := settings.SASL.Open()
+	if err != nil {
+		return nil, err
+	}
 	decoders, err := decode.New(settings.Decoding)
 	if err != nil {
 		return nil, err
 	}
-	t := &target{settings: settings, label: cmp.Or(settings.Name, seeds[0]), cluster: broker.New(broker.Config{Seeds: seeds}), decoders: decoders}
+	t := &target{
+		settings: settings, label: cmp.Or(settings.Name, seeds[0]), decoders: decoders,
+		cluster: broker.New(broker.Config{Seeds: seeds, TLS: tls, SASL: sasl}),
+	}
 	t.scanner = scan.New(t.cluster, scan.Limits{}).DecodeWith(decoders)
 	return t, nil
 }

@@ -1,21 +1,16 @@
 package config
 
 import (
-	"cmp"
 	"path/filepath"
 	"slices"
 
 	"kafseek/proxy/decode"
 )
 
-// decoding joins a cluster's own decoding settings to the file's. Its registry
-// replaces the file's whole, so that a login never goes to another registry.
+// decoding joins a cluster's own formats and schemas to the file's.
 func (f *File) decoding(own decode.Settings) decode.Settings {
-	registry := cmp.Or(own.Registry, f.Decoding.Registry)
-	registry.CAFile, registry.CertFile, registry.KeyFile = f.path(registry.CAFile), f.path(registry.CertFile), f.path(registry.KeyFile)
 	return decode.Settings{
-		Registry: registry,
-		Formats:  slices.Concat(own.Formats, f.Decoding.Formats),
+		Formats: slices.Concat(own.Formats, f.Decoding.Formats),
 		Protos: decode.ProtoSettings{
 			Files:          f.paths(own.Protos.Files, f.Decoding.Protos.Files),
 			ImportPaths:    f.paths(own.Protos.ImportPaths, f.Decoding.Protos.ImportPaths),

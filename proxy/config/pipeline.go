@@ -40,7 +40,7 @@ func parseStage(node *yaml.Node) (wire.Stage, error) {
 	// Decode forgets to refuse unknown keys below an UnmarshalYAML.
 	for i := 0; node.Kind == yaml.MappingNode && i < len(node.Content); i += 2 {
 		if key := node.Content[i]; !slices.Contains(stageKeys, key.Value) {
-			return wire.Stage{}, errorAt(key, "unknown key %q; a stage has %s", key.Value, strings.Join(stageKeys, ", "))
+			return wire.Stage{}, errorAt(key, "%s", unknownKey(key.Value, stageKeys))
 		}
 	}
 	var written struct {

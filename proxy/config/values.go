@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"kafseek/proxy/login"
 )
 
 // names is one name, several with commas between them, or a list.
@@ -36,6 +38,30 @@ func (l *link) UnmarshalYAML(node *yaml.Node) error {
 		return errorAt(node, "an address must start with https:// or http://")
 	}
 	return nil
+}
+
+// tlsSection is true, false, or the settings of TLS.
+type tlsSection struct {
+	off     bool
+	written login.TLS
+}
+
+// UnmarshalYAML has the older form, since only that goes on refusing unknown keys.
+func (t *tlsSection) UnmarshalYAML(decode func(any) error) error {
+	var on bool
+	if decode(&on) == nil {
+		t.off = !on
+		return nil
+	}
+	return decode(&t.written)
+}
+
+// settings gives a copy, or nil for plain text.
+func (t *tlsSection) settings() *login.TLS {
+	if t == nil || t.off {
+		return nil
+	}
+	return new(t.written)
 }
 
 func errorAt(node *yaml.Node, format string, args ...any) error {

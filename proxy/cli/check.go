@@ -1,0 +1,74 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"kafseek/proxy/broker"
+)
+
+type checkCommand struct {
+	clusterFlags `embed:""`
+	JSON         bool `name:"json" help:"Print one object."`
+}
+
+// checkReport is the output of check --json.
+type checkReport struct {
+	OK     bool             `json:"ok"`
+	Failed string           `json:"failed,omitempty"` // the first step that did
+	Steps  []broker.Finding `json:"steps"`
+}
+
+func (c *checkCommand) Run(in *invocation) error {
+	var steps []broker.Finding
+	c.check(in.ctx, func(found broker.Finding) {
+		if steps = append(steps, found); !c.JSON {
+			printFinding(in.out, found)
+		}
+	})
+	report := checkReport{OK: true, Steps: steps}
+	var err error
+	if i := slices.IndexFunc(steps, func(f broker.Finding) bool { return f.Status == broker.Failed }); i >= 0 {
+		report.OK, report.Failed = false, steps[i].Step
+		err = fmt.Errorf("the %s check failed: %s", steps[i].Step, steps[i].Detail)
+	}
+	if c.JSON {
+		jsonLine(in.out, report)
+	}
+	return err
+}
+
+func (c *checkCommand) check(ctx context.Context, report func(broker.Finding)) {
+	t, err := c.open()
+	if err != nil {
+		report(broker.Finding{Step: "settings", Status: broker.Failed, Detail: err.Error()})
+		return
+	}
+	defer t.close()
+	t.cluster.Check(ctx, report)
+	report(t.checkRegistry(ctx))
+}
+
+func (t *target) checkRegistry(ctx context.Context) broker.Finding {
+	if t.settings.Decoding.Registry.URL == "" {
+		return broker.Finding{Step: "registry", Status: broker.Skipped, Detail: "none is set"}
+	}
+	ctx, cancel := context.WithTimeout(ctx, 20*time.Second)
+	defer cancel()
+	if err := t.decoders.CheckRegistry(ctx); err != nil {
+		return broker.Finding{Step: "registry", Status: broker.Failed, Detail: err.Error(), Fix: "check the registry's address, login and CA under schemaRegistry"}
+	}
+	return broker.Finding{Step: "registry", Status: broker.Passed, Detail: "it answers"}
+}
+
+var findingStyles = map[broker.Status]style{broker.Passed: cyan, broker.Warned: yellow, broker.Failed: red, broker.Skipped: dim}
+
+func printFinding(out *terminal, found broker.Finding) {
+	out.line(out.paint(findingStyles[found.Status], fmt.Sprintf("%-9s", found.Status)), fmt.Sprintf("%-13s", found.Step), printable(found.Detail))
+	if found.Fix != "" {
+		out.line(fmt.Sprintf("%22s", ""), out.paint(bold, "To mend it: "), printable(found.Fix))
+	}
+	_ = out.flush() // a failure is remembered for the last flush
+}

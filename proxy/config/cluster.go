@@ -1,0 +1,120 @@
+package config
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"kafseek/proxy/decode"
+	"kafseek/proxy/login"
+	"kafseek/shared/wire"
+)
+
+// Cluster is the settings in force for one cluster. It holds secrets.
+type Cluster struct {
+	Name      string      // empty when the file names no clusters
+	Brokers   string      // as broker.ParseSeeds reads them
+	TLS       *login.TLS  // nil for plain text
+	SASL      *login.SASL // nil for no login
+	Site      string      // where people open Kafseek, for links
+	LogURL    string      // a template for links to a consumer's logs
+	Pipelines map[string][]wire.Stage
+	Decoding  decode.Settings
+}
+
+// Cluster gives the named cluster as the file alone describes it. The name may
+// be left out when there is only one.
+func (f *File) Cluster(name string) (Cluster, error) {
+	name, err := f.choose(strings.TrimSpace(name))
+	if err != nil {
+		return Cluster{}, err
+	}
+	own := f.Clusters[name]
+	cluster := Cluster{
+		Name: name, Site: string(cmp.Or(own.Site, f.Site)), LogURL: string(cmp.Or(own.LogURL, f.LogURL)),
+		Pipelines: map[string][]wire.Stage{}, Decoding: f.decoding(own.Decoding),
+	}
+	for _, pipelines := range []map[string]pipeline{f.Pipelines, own.Pipelines} {
+		for name, stages := range pipelines {
+			cluster.Pipelines[name] = stages
+		}
+	}
+	if f.java != nil {
+		err = f.java.apply(&cluster)
+	} else {
+		err = f.connect(&cluster, own)
+	}
+	return cluster, err
+}
+
+func (f *File) choose(name string) (string, error) {
+	if _, exact := f.Clusters[name]; exact {
+		return name, nil
+	}
+	known := f.Names()
+	switch i := slices.IndexFunc(known, func(k string) bool { return strings.EqualFold(k, name) || name == "" && len(known) == 1 }); {
+	case i >= 0:
+		return known[i], nil
+	case len(known) > 0 && name == "":
+		return "", fmt.Errorf("the config has several clusters; choose one with --cluster: %s", strings.Join(known, ", "))
+	case len(known) > 0:
+		return "", fmt.Errorf("the config has no cluster %q, only %s", name, strings.Join(known, ", "))
+	case name != "":
+		return "", fmt.Errorf("there is no cluster %q: clusters are named in the file that --config gives", name)
+	}
+	return "", nil
+}
+
+var noRegistry decode.RegistrySettings
+
+// connect fills in how a cluster is reached. Its own sections beat its properties
+// file, which beats the top level. Each replaces the other whole, so that no
+// login goes to another address.
+func (f *File) connect(c *Cluster, own settings) error {
+	top := f.settings
+	if len(f.Clusters) == 0 {
+		own, top = top, settings{}
+	}
+	if err := f.applyProperties(own.Properties, c); err != nil {
+		return err
+	}
+	var brokersErr, tlsErr, saslErr, registryErr error
+	if len(own.Brokers) > 0 || c.Brokers == "" {
+		c.Brokers = cmp.Or(strings.Join(own.Brokers, ","), strings.Join(top.Brokers, ","))
+		brokersErr = resolve(f, "brokers", &c.Brokers)
+	}
+	if own.TLS != nil || own.Properties == "" {
+		if c.TLS = cmp.Or(own.TLS, top.TLS).settings(); c.TLS != nil {
+			tlsErr = resolve(f, "tls", c.TLS)
+		}
+	}
+	if own.SASL != nil {
+		c.SASL = new(*own.SASL)
+		saslErr = resolve(f, "sasl", c.SASL)
+	}
+	if registry := &c.Decoding.Registry; own.Decoding.Registry != noRegistry || *registry == noRegistry {
+		*registry = cmp.Or(own.Decoding.Registry, top.Decoding.Registry)
+		registryErr = resolve(f, "schemaRegistry", registry)
+	}
+	return cmp.Or(brokersErr, tlsErr, saslErr, registryErr)
+}
+
+func (f *File) applyProperties(written string, c *Cluster) error {
+	path := strings.TrimSpace(written)
+	if path == "" {
+		return nil
+	}
+	if strings.ContainsAny(path, "=\n") {
+		return errors.New("properties: give the path of a file, not its content")
+	}
+	if err := resolve(f, "properties", &path); err != nil {
+		return err
+	}
+	java, err := loadProperties(f.path(path))
+	if err != nil {
+		return fmt.Errorf("properties: %w", err)
+	}
+	return java.apply(c)
+}

@@ -1,0 +1,90 @@
+package config
+
+import (
+	"cmp"
+	"errors"
+	"regexp"
+	"strings"
+
+	"kafseek/proxy/login"
+)
+
+var (
+	jaasModule = regexp.MustCompile(`(?i)^([\w.$]+)\s+(?:required|requisite|sufficient|optional)\b`)
+	jaasOption = regexp.MustCompile(`^\s*([\w.-]+)\s*=\s*(?:"((?:[^"\\]|\\.)*)"|'((?:[^'\\]|\\.)*)'|([^\s;"'“”‘’]+))`)
+	jaasEscape = regexp.MustCompile(`\\(.)`)
+
+	errJAAS = errors.New(`sasl.jaas.config must read like: org.apache.kafka.common.security.plain.PlainLoginModule required username="…" password="…"; ` +
+		`with straight quotes, and a \ at the end of each line but the last`)
+)
+
+// parseJAAS reads one login module. The names of its options keep their case.
+func parseJAAS(line string) (module string, options map[string]string, err error) {
+	head := jaasModule.FindStringSubmatch(line)
+	if head == nil {
+		return "", nil, errJAAS
+	}
+	rest, options := line[len(head[0]):], map[string]string{}
+	for m := jaasOption.FindStringSubmatch(rest); m != nil; m = jaasOption.FindStringSubmatch(rest) {
+		options[m[1]], rest = jaasEscape.ReplaceAllString(m[2]+m[3], "$1")+m[4], rest[len(m[0]):]
+	}
+	if strings.Trim(rest, "; \t\n") != "" {
+		return "", nil, errJAAS
+	}
+	return head[1], options, nil
+}
+
+func (p *properties) sasl() (*login.SASL, error) {
+	module, jaas := "", map[string]string{}
+	if line := p.get("sasl.jaas.config"); line != "" {
+		var err error
+		if module, jaas, err = parseJAAS(line); err != nil {
+			return nil, err
+		}
+	}
+	s := &login.SASL{
+		Mechanism: cmp.Or(strings.Trim(p.get("sasl.mechanism", "sasl.mechanisms"), `"'`), moduleMechanisms[module[strings.LastIndex(module, ".")+1:]]),
+		Username:  cmp.Or(jaas["username"], p.get("sasl.username")), Password: cmp.Or(jaas["password"], p.get("sasl.password")),
+		DelegationToken: strings.EqualFold(jaas["tokenauth"], "true"), OAuth: p.oauth(jaas),
+		AWS: login.AWS{
+			Profile: jaas["awsProfileName"], RoleARN: jaas["awsRoleArn"], RoleSessionName: jaas["awsRoleSessionName"],
+			ExternalID: jaas["awsRoleExternalId"], STSRegion: jaas["awsStsRegion"],
+			AccessKeyID: jaas["awsRoleAccessKeyId"], SecretAccessKey: jaas["awsRoleSecretAccessKey"], SessionToken: jaas["awsRoleSessionToken"],
+		},
+	}
+	if strings.Contains(p.get("sasl.login.callback.handler.class"), "IAMOAuthBearer") {
+		s.Mechanism = "AWS_MSK_IAM" // the same identity, on the same port
+	}
+	if needsUser := strings.EqualFold(s.Mechanism, "PLAIN") || strings.HasPrefix(strings.ToUpper(s.Mechanism), "SCRAM"); needsUser && (s.Username == "" || s.Password == "") {
+		return nil, errJAAS
+	}
+	return s, nil
+}
+
+// moduleMechanisms stand in for a missing sasl.mechanism. SCRAM's module does not tell its hash.
+var moduleMechanisms = map[string]string{
+	"PlainLoginModule": "PLAIN", "OAuthBearerLoginModule": "OAUTHBEARER", "IAMLoginModule": "AWS_MSK_IAM", "Krb5LoginModule": "GSSAPI",
+}
+
+// oauth takes the spellings of Apache Kafka, librdkafka and Strimzi.
+func (p *properties) oauth(jaas map[string]string) login.OAuth {
+	const prefix = "sasl.oauthbearer."
+	o := login.OAuth{
+		TokenURL:     cmp.Or(p.get(prefix+"token.endpoint.url"), jaas["oauth.token.endpoint.uri"]),
+		ClientID:     cmp.Or(p.get(prefix+"client.credentials.client.id", prefix+"client.id"), jaas["clientId"], jaas["oauth.client.id"]),
+		ClientSecret: cmp.Or(p.get(prefix+"client.credentials.client.secret", prefix+"client.secret"), jaas["clientSecret"], jaas["oauth.client.secret"]),
+		Scope:        cmp.Or(p.get(prefix+"scope"), jaas["scope"], jaas["oauth.scope"]), Audience: jaas["oauth.audience"],
+
+		TokenCAFile:     cmp.Or(jaas["ssl.truststore.location"], jaas["oauth.ssl.truststore.location"]),
+		TokenCAPassword: cmp.Or(jaas["ssl.truststore.password"], jaas["oauth.ssl.truststore.password"]),
+	}
+	for option, value := range jaas {
+		if name, ok := strings.CutPrefix(option, "extension_"); ok {
+			if o.Extensions == nil {
+				o.Extensions = map[string]string{}
+			}
+			o.Extensions[name] = value
+		}
+	}
+	return o
+}

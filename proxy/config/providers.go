@@ -1,0 +1,56 @@
+package config
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"strings"
+)
+
+var (
+	placeholder   = regexp.MustCompile(`\$\{([^}:]+):(?:([^}]*):)?([^}:]+)\}`)
+	connectionKey = regexp.MustCompile(`^(bootstrap|security|sasl|ssl|schema\.registry|basic\.auth|bearer\.auth)\.`)
+)
+
+// callProviders fills in ${provider:path:key} as Kafka's own config providers
+// would. As there, one that the properties do not declare is left as it is.
+func (p *properties) callProviders() (firstErr error) {
+	for key, value := range p.values {
+		if !connectionKey.MatchString(key) {
+			continue
+		}
+		p.values[key] = placeholder.ReplaceAllStringFunc(value, func(match string) string {
+			parts := placeholder.FindStringSubmatch(match)
+			class := p.get("config.providers." + strings.ToLower(parts[1]) + ".class")
+			if class == "" {
+				return match
+			}
+			provided, err := provide(class, parts[2], parts[3])
+			if err != nil {
+				firstErr = cmp.Or(firstErr, fmt.Errorf("%s: %w", key, err))
+			}
+			return provided
+		})
+	}
+	return firstErr
+}
+
+func provide(class, path, key string) (string, error) {
+	switch class[strings.LastIndex(class, ".")+1:] {
+	case "EnvVarConfigProvider":
+		return variable(key)
+	case "DirectoryConfigProvider":
+		return secretFile(filepath.Join(path, key))
+	case "FileConfigProvider":
+		other, err := loadProperties(path)
+		if err != nil {
+			return "", err
+		}
+		if value, ok := other.values[strings.ToLower(key)]; ok {
+			return value, nil
+		}
+		return "", fmt.Errorf("%s has no key %s", path, key)
+	}
+	return "", fmt.Errorf("the config provider %s is not supported, only Kafka's own for files, directories and variables", class)
+}
