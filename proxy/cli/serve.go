@@ -66,7 +66,9 @@ func (c *demoCommand) Run(in *invocation) error {
 		return err
 	}
 	defer embedded.Close()
-	t, err := newTarget(config.Cluster{Name: "demo", Pipelines: map[string][]wire.Stage{demo.Pipeline: demo.Stages()}}, embedded.Addrs())
+	settings := config.Cluster{Name: "demo", Pipelines: map[string][]wire.Stage{demo.Pipeline: demo.Stages()}}
+	settings.Decoding.Registry.URL = embedded.Registry()
+	t, err := newTarget(settings, embedded.Addrs())
 	if err != nil {
 		return err
 	}

@@ -14,8 +14,13 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 )
 
+// orderRecords are the records of the pipeline's topics.
+func orderRecords(t *testing.T) []*kgo.Record {
+	return slices.DeleteFunc(slices.Clone(everything(t)), func(r *kgo.Record) bool { return partitionCounts[r.Topic] == 0 })
+}
+
 func TestHistoryFillsSixTopicsForThreeHoursInEveryCodec(t *testing.T) {
-	records := everything(t)
+	records := orderRecords(t)
 	topics, codecs := map[string]bool{}, map[uint8]bool{}
 	for _, r := range records {
 		topics[r.Topic], codecs[r.Attrs.CompressionType()] = true, true
@@ -45,7 +50,7 @@ func TestTimeRisesInEachPartitionAndNeverPassesNow(t *testing.T) {
 func TestEveryValueIsJSONButForTombstonesAndOnePoisonRecord(t *testing.T) {
 	var broken []string
 	var tombstones int
-	for _, r := range everything(t) {
+	for _, r := range orderRecords(t) {
 		switch {
 		case r.Value == nil:
 			tombstones++
