@@ -161,7 +161,7 @@ func (c *Client) receive(text []byte) {
 func ends(say wire.Say) bool {
 	switch say {
 	case wire.SaySummary, wire.SayRecord, wire.SayMissing, wire.SayTopicNames, wire.SayError,
-		wire.SayTopicGroups, wire.SayEnded, wire.SayTrace, wire.SayTally:
+		wire.SayTopicGroups, wire.SayEnded, wire.SayTrace, wire.SayTally, wire.SayCount, wire.SayPlan:
 		return true
 	}
 	return false

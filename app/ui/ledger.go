@@ -1,0 +1,74 @@
+package ui
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	g "maragu.dev/gomponents"
+	h "maragu.dev/gomponents/html"
+
+	"kafseek/app/route"
+	"kafseek/shared/amount"
+)
+
+// ledgerRows is how many rows a Ledger shows at a time.
+const ledgerRows = 50
+
+// Ledger is a table that is shown a page at a time.
+type Ledger struct {
+	Label string
+	// Columns are the headings. One that starts with ">" is of numbers, and is set to the right.
+	Columns []string
+	Rows    int
+	// Route is the present link, and Param its parameter that holds the table's page.
+	Route route.Route
+	Param string
+}
+
+// View draws the table. row gives a node for each column.
+func (l Ledger) View(row func(i int) []g.Node) g.Node {
+	last := max((l.Rows+ledgerRows-1)/ledgerRows, 1)
+	number, _ := strconv.Atoi(strings.TrimSpace(l.Route.Get(l.Param)))
+	number = min(max(number, 1), last)
+	from, to := (number-1)*ledgerRows, min(number*ledgerRows, l.Rows)
+
+	var head, body g.Group
+	align := make([]g.Node, len(l.Columns))
+	for i, column := range l.Columns {
+		title, right := strings.CutPrefix(column, ">")
+		align[i] = g.If(right, h.Class("number"))
+		head = append(head, h.Th(h.Scope("col"), align[i], g.Text(title)))
+	}
+	for i := from; i < to; i++ {
+		cells := row(i)
+		for column, cell := range cells {
+			cells[column] = h.Td(align[column], cell)
+		}
+		body = append(body, h.Tr(cells...))
+	}
+	// The links stay at either end, so that the focus is not lost there.
+	turn := func(label string, to int) g.Node {
+		return LinkButton(Relink(l.Route, l.Param, strconv.Itoa(min(max(to, 1), last))), "small",
+			AriaFlag("disabled", to < 1 || to > last), g.Text(label))
+	}
+	return g.Group{
+		h.Div(h.Class("ledger"), h.TabIndex("0"), h.Role("group"), h.Aria("label", l.Label), h.Table(h.THead(h.Tr(head)), h.TBody(body))),
+		g.If(last > 1, h.Div(h.Class("ledger-pages actions"),
+			h.Span(g.Text(amount.Count(int64(from+1))+" to "+amount.Count(int64(to))+" of "+amount.Count(int64(l.Rows)))),
+			turn("Previous", number-1), turn("Next", number+1))),
+	}
+}
+
+// Relink is a link with parameters changed, given as name, value, name, value. An empty value removes one.
+func Relink(r route.Route, pairs ...string) string { return Reroute(r, pairs...).String() }
+
+// Reroute is Relink before it is written out.
+func Reroute(r route.Route, pairs ...string) route.Route {
+	r.Params = slices.Clone(r.Params)
+	for i := 0; i+1 < len(pairs); i += 2 {
+		r.Params = slices.DeleteFunc(r.Params, func(p route.Param) bool { return strings.EqualFold(p.Name, pairs[i]) })
+		r.Set(pairs[i], pairs[i+1])
+	}
+	return r
+}

@@ -1,0 +1,104 @@
+package ui
+
+import (
+	"strconv"
+
+	g "maragu.dev/gomponents"
+	h "maragu.dev/gomponents/html"
+
+	"kafseek/shared/amount"
+	"kafseek/shared/wire"
+)
+
+// Sheet is a scrolling page of Tiles. Under a new id it starts at the top.
+func Sheet(id string, content ...g.Node) g.Node {
+	return h.Div(h.ID(id), h.Class("tiles"), g.Group(content))
+}
+
+// Tile is a titled card on a Sheet. tools go beside the title.
+func Tile(id, title string, tools g.Node, content ...g.Node) g.Node {
+	return h.Section(h.ID(id), h.Class("tile card"), h.Aria("labelledby", id+"-title"),
+		h.Div(h.Class("tile-head"), h.H2(h.ID(id+"-title"), g.Text(title)), h.Div(h.Class("actions"), tools)), g.Group(content))
+}
+
+// Stats is a strip of Stat.
+func Stats(stats ...g.Node) g.Node { return h.Dl(h.Class("stats"), g.Group(stats)) }
+
+// Stat is a headline figure, with a few words under it.
+func Stat(label string, value g.Node, detail string) g.Node {
+	return h.Div(h.Dt(g.Text(label)), h.Dd(value, h.Small(g.Text(detail))))
+}
+
+// Pill is a state in a word or two, set large.
+func Pill(tone Tone, word string) g.Node {
+	return h.Span(h.Class("pill "+string(tone)), tone.Icon(), g.Text(word))
+}
+
+// LinkButton is a link that looks like a Button.
+func LinkButton(link, class string, content ...g.Node) g.Node {
+	return h.A(h.Class("button "+class), h.Href(link), g.Group(content))
+}
+
+// Remark is a line of small print.
+func Remark(text string) g.Node { return h.P(h.Class("note"), g.Text(text)) }
+
+// Warnings gives each text a Notice.
+func Warnings(texts []string) g.Node {
+	return g.Map(texts, func(text string) g.Node { return Notice(Warning, text) })
+}
+
+// Reading shows a figure. An empty text is one that is still coming, or else one that cannot be known.
+func Reading(text string, coming bool) g.Node {
+	switch {
+	case text != "":
+		return g.Text(text)
+	case coming:
+		return h.Span(h.Class("coming"), h.Title("Not known yet"), h.Span(h.Class("unseen"), g.Text("not known yet")))
+	}
+	return h.Span(h.Class("unknowable"), g.Text("unknown"))
+}
+
+// CountText writes a number for Reading.
+func CountText(n *int64) string {
+	if n == nil {
+		return ""
+	}
+	return amount.Count(*n)
+}
+
+// SizeText writes a number of bytes for Reading.
+func SizeText(n *int64) string {
+	if n == nil {
+		return ""
+	}
+	return amount.Size(*n)
+}
+
+// HealthLook is how the health of a topic or partition is shown.
+func HealthLook(health wire.Health) (Tone, string) {
+	switch health {
+	case wire.Healthy:
+		return Good, "healthy"
+	case wire.UnderReplicated:
+		return Warning, "under-replicated"
+	case wire.BelowMinISR:
+		return Failure, "below minimum ISR"
+	case wire.Offline:
+		return Failure, "offline"
+	}
+	return Warning, "health unknown"
+}
+
+// HealthBadge is HealthLook as a Badge.
+func HealthBadge(health wire.Health) g.Node {
+	tone, word := HealthLook(health)
+	return Badge(tone, word, "")
+}
+
+// LeaderText names a partition's leader.
+func LeaderText(leader *int32) string {
+	if leader == nil {
+		return "none"
+	}
+	return strconv.Itoa(int(*leader))
+}
