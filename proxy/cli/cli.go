@@ -36,6 +36,11 @@ type commands struct {
 	Trace   traceCommand   `cmd:"" help:"Say where a message stopped."`
 	Groups  groupsCommand  `cmd:"" help:"List the consumer groups with their lag."`
 	Group   groupCommand   `cmd:"" help:"Show one group's members, lag and status."`
+	Topics  topicsCommand  `cmd:"" help:"List the topics with their sizes, traffic and health."`
+	Topic   topicCommand   `cmd:"" help:"Show one topic's partitions, retention, traffic and groups."`
+	Count   countCommand   `cmd:"" help:"Count a topic's records, and account for every other offset."`
+	Cluster clusterCommand `cmd:"" help:"Show the brokers, and how partitions lie on them."`
+	Plan    planCommand    `cmd:"" help:"Print a change for you to run with Kafka's own tools."`
 	Check   checkCommand   `cmd:"" help:"Test the way to Kafka, and say how to mend what is wrong."`
 	Version versionCommand `cmd:"" help:"Print the version."`
 }

@@ -16,7 +16,9 @@ import (
 	"time"
 
 	"kafseek/proxy/broker"
+	"kafseek/proxy/inventory"
 	"kafseek/proxy/lag"
+	"kafseek/proxy/plan"
 	"kafseek/proxy/scan"
 	"kafseek/shared/wire"
 )
@@ -40,12 +42,14 @@ type Config struct {
 
 // Server serves one cluster.
 type Server struct {
-	cfg      Config
-	base     string // "" or "/path"
-	guard    guard
-	monitor  *lag.Monitor
-	sockets  chan struct{} // one entry for each that is open
-	sessions sync.WaitGroup
+	cfg       Config
+	base      string // "" or "/path"
+	guard     guard
+	monitor   *lag.Monitor
+	inventory *inventory.Inventory
+	planner   *plan.Planner
+	sockets   chan struct{} // one entry for each that is open
+	sessions  sync.WaitGroup
 }
 
 // maxSockets bounds the clients of one replica.
@@ -56,6 +60,8 @@ var basePathPattern = regexp.MustCompile(`^(/[\w.~-]+)*$`)
 // New checks the config and returns a Server.
 func New(cfg Config) (*Server, error) {
 	s := &Server{cfg: cfg, monitor: lag.New(cfg.Cluster), sockets: make(chan struct{}, maxSockets)}
+	aside := broker.NewAside(cfg.Cluster)
+	s.inventory, s.planner = inventory.New(aside, cfg.Scanner, s.monitor), plan.New(aside, cfg.Scanner, s.monitor)
 	s.base = strings.TrimSuffix(path.Clean("/"+strings.TrimSpace(cfg.BasePath)), "/")
 	if !basePathPattern.MatchString(s.base) {
 		return nil, fmt.Errorf("%q is not a base path; write it as /tools/kafka", cfg.BasePath)

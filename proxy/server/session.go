@@ -44,6 +44,12 @@ var handlers = map[wire.Ask]handler{
 	wire.AskGroup:       (*Server).group,
 	wire.AskTopicGroups: (*Server).topicGroups,
 	wire.AskTrace:       (*Server).trace,
+
+	wire.AskTopics:  (*Server).topics,
+	wire.AskTopic:   (*Server).topic,
+	wire.AskCluster: (*Server).cluster,
+	wire.AskCount:   (*Server).count,
+	wire.AskPlan:    (*Server).plan,
 }
 
 func newSession(s *Server, c *conn) *session {

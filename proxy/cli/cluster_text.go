@@ -1,0 +1,81 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"kafseek/shared/amount"
+	"kafseek/shared/report"
+	"kafseek/shared/wire"
+)
+
+func printCluster(out *terminal, c *wire.Cluster, all bool) {
+	headline, well := report.ClusterHeadline(c)
+	if well {
+		out.line(out.paint(healthy, headline))
+	} else {
+		out.line(out.paint(red, headline))
+	}
+	out.aside(fmt.Sprintf("%s · %s · %s · %s on disk · %s", howMany(len(c.Brokers), "broker"), howMany(c.TopicCount, "topic"),
+		howMany(c.PartitionCount, "partition"), orUnknown(spelt(c.Size, amount.Size)), flowFacts(c.Flow)))
+	out.aside(fmt.Sprintf("offline %d · under-replicated %d · below minimum ISR %s", c.Offline, c.UnderReplicated, orUnknown(spelt(c.BelowMinISR, amount.Count))))
+	out.aside(balanceFacts(c.Balance))
+	out.line()
+	printBrokers(out, c.Brokers)
+	out.aside(report.BytesOutUnseen)
+
+	printFirst(out, "Troubled partitions", c.Troubled, all, []string{"PARTITION", "HEALTH", "LEADER ", "REPLICAS", "IN SYNC", "MINIMUM "},
+		func(g *grid, p wire.TroubledPartition) {
+			g.add(g.cell(cyan, fmt.Sprintf("%s/%d", p.Topic, p.Partition)), g.cell(healthStyle(p.Health), string(p.Health)), g.text(cmp.Or(spelt(p.Leader, digits), "none")),
+				g.text(report.BrokerIDs(p.Replicas)), g.text(report.BrokerIDs(p.ISR)), g.figure(spelt(p.MinISR, digits)))
+		})
+	printFirst(out, "Reassignments under way", c.Reassignments, all, []string{"PARTITION", "REPLICAS", "ADDING", "REMOVING"},
+		func(g *grid, r wire.Reassignment) {
+			g.add(g.cell(cyan, fmt.Sprintf("%s/%d", r.Topic, r.Partition)), g.text(report.BrokerIDs(r.Replicas)), g.text(report.BrokerIDs(r.Adding)), g.text(report.BrokerIDs(r.Removing)))
+		})
+	printFirst(out, "Topics, least even first", c.Topics, all, []string{"TOPIC", "PARTITIONS ", "REPLICAS ", "SPREAD ", "REPLICA SKEW ", "LEADER SKEW ", "PREFERRED "},
+		func(g *grid, t wire.TopicBalance) {
+			g.add(g.cell(cyan, t.Name), g.text(fmt.Sprint(t.PartitionCount)), g.text(fmt.Sprint(t.Replication)), g.figure(report.Percent(t.Spread)),
+				g.figure(report.Percent(t.ReplicaSkew)), g.figure(report.Percent(t.LeaderSkew)), g.figure(report.Percent(t.Preferred)))
+		})
+	out.warnings(c.Errors)
+}
+
+func printBrokers(out *terminal, brokers []wire.Broker) {
+	g := newGrid(out, "BROKER ", "STATE", "ADDRESS", "RACK", "REPLICAS ", "", "LEADERS ", "PREFERRED ", "ON DISK ", "FREE ", "WRITTEN ", "BYTES ", "READ ")
+	most := slices.MaxFunc(append(brokers, wire.Broker{Replicas: 1}), func(a, b wire.Broker) int { return a.Replicas - b.Replicas }).Replicas
+	for _, b := range brokers {
+		tone, free := red, spelt(b.DiskFree, amount.Size)
+		if b.State == wire.BrokerUp {
+			tone = healthy
+		}
+		if free != "" {
+			free += " of " + spelt(b.DiskTotal, amount.Size)
+		}
+		g.add(g.cell(cyan, fmt.Sprint(b.ID)), g.cell(tone, string(b.State)), g.text(b.Address), g.text(*cmp.Or(b.Rack, new(""))),
+			g.text(fmt.Sprint(b.Replicas)), g.cell(cyan, gauge(float64(b.Replicas)/float64(most), 8)), g.text(fmt.Sprint(b.Leaders)), g.text(fmt.Sprint(b.Preferred)),
+			g.figure(spelt(b.Size, amount.Size)), g.figure(free), g.figure(report.Rate(b.WriteRate)), g.figure(report.ByteRate(b.ByteRate)), g.figure(report.Rate(b.ReadRate)))
+	}
+	g.print()
+}
+
+// printFirst prints the first few items of a list, or all, under a title. An empty list gets none.
+func printFirst[T any](out *terminal, title string, items []T, all bool, columns []string, add func(*grid, T)) {
+	const few = 10
+	if len(items) == 0 {
+		return
+	}
+	shown := items
+	if !all {
+		shown = items[:min(len(items), few)]
+	}
+	out.section(title)
+	g := newGrid(out, columns...)
+	for _, item := range shown {
+		add(g, item)
+	}
+	if g.print(); len(shown) < len(items) {
+		out.aside("Add --all for " + amount.Count(int64(len(items)-len(shown))) + " more.")
+	}
+}

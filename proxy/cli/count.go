@@ -1,0 +1,114 @@
+package cli
+
+import (
+	"fmt"
+	"math"
+	"strings"
+	"time"
+
+	"kafseek/shared/amount"
+	"kafseek/shared/report"
+	"kafseek/shared/wire"
+)
+
+type countCommand struct {
+	Topic string `arg:"" help:"The topic's name."`
+
+	clusterFlags `embed:""`
+	Since        string `placeholder:"beginning" help:"Count records stamped from this time on."`
+	Until        string `placeholder:"now" help:"Count records stamped before this time."`
+	Late         string `placeholder:"2m" help:"How late a record may be written and still be counted with --until, or all."`
+	HeadersOnly  bool   `help:"Believe batch headers instead of parsing records: faster, but tombstones are not counted."`
+	capFlags     `embed:""`
+	Cursor       string `placeholder:"C" help:"Go on where the same count stopped."`
+	JSON         bool   `help:"Print one JSON object."`
+}
+
+// Help is shown under the command's summary.
+func (countCommand) Help() string {
+	return "Exits with 0 if the count is exact, 2 on an error, and 3 if not all was read. A count has no hits, so --limit does nothing."
+}
+
+func (c *countCommand) Run(in *invocation) error {
+	t, err := c.open()
+	if err != nil {
+		return err
+	}
+	defer t.close()
+	ask := wire.Count{Topic: c.Topic, Since: c.Since, Until: c.Until, Late: c.Late, HeadersOnly: c.HeadersOnly, Caps: c.caps(), Cursor: c.Cursor}
+	counted, err := t.inventory().Count(in.ctx, ask, in.Now(), func(p wire.Progress, sofar *wire.Counted) {
+		if sofar != nil {
+			in.err.setStatus(fmt.Sprintf("%s · %s so far · %s", report.Percent(new(1-float64(p.Remaining)/float64(p.Planned))), amount.Plural(sofar.Records, "record"), countCost(p.Totals)))
+		}
+	})
+	in.err.clearStatus()
+	switch {
+	case err != nil:
+		return err
+	case c.JSON:
+		jsonLine(in.out, counted)
+	default:
+		printCount(in.out, &counted, in.Now().Location())
+	}
+	if !counted.Complete {
+		in.status = exitUnsure
+	}
+	return nil
+}
+
+func countCost(t wire.Totals) string {
+	return amount.Size(t.FetchedBytes) + " read in " + report.Millis(t.ElapsedMs)
+}
+
+// countInks tell the parts of the bar apart, with colour or without.
+var countInks = map[string]struct {
+	glyph string
+	tone  style
+}{
+	"records": {"█", healthy}, "deleted": {"░", red}, "compacted": {"▒", yellow}, "markers": {"┃", cyan},
+	"aborted": {"x", red}, "pending": {"▓", cyan}, "outside": {"·", dim}, "unread": {"?", yellow},
+}
+
+func printCount(out *terminal, c *wire.Counted, zone *time.Location) {
+	if c.Complete || c.EndOffsetSum > 0 {
+		records := amount.Count(c.Records)
+		if !c.Complete {
+			records = "at least " + records
+		}
+		g := newGrid(out, "SUM OF END OFFSETS ", "OFFSET SPAN ", "RECORDS ")
+		g.add(g.text(amount.Count(c.EndOffsetSum)), g.text(amount.Count(c.OffsetSpan)), g.cell(bold, records))
+		g.print()
+		out.line()
+	}
+	if c.EndOffsetSum > 0 {
+		printCountBar(out, c)
+		out.line()
+	}
+	out.line(out.paint(bold, printable(report.CountSentence(c, zone))))
+	out.aside(countCost(c.Scan.Totals))
+	for _, note := range report.CountNotes(c, zone) {
+		if note.Warning {
+			out.line(out.paint(yellow, "Warning: "+printable(note.Text)))
+		} else {
+			out.line(printable(note.Text))
+		}
+	}
+	if c.Cursor != "" {
+		out.aside("To go on, raise the cap or repeat the command with --cursor " + c.Cursor)
+	}
+}
+
+func printCountBar(out *terminal, c *wire.Counted) {
+	const columns = 60
+	var bar strings.Builder
+	g := newGrid(out, "", "", "OFFSETS ", "SHARE ", "")
+	for _, part := range report.CountParts(c) {
+		ink, share := countInks[part.Name], float64(part.Offsets)/float64(c.EndOffsetSum)
+		if part.Offsets > 0 { // however few, they show
+			bar.WriteString(out.paint(ink.tone, strings.Repeat(ink.glyph, max(int(math.Round(share*columns)), 1))))
+		}
+		g.add(g.cell(ink.tone, ink.glyph), g.text(part.Name), g.text(amount.Count(part.Offsets)), g.text(report.Percent(&share)), g.cell(dim, part.Meaning))
+	}
+	out.line(bar.String())
+	g.print()
+}

@@ -1,0 +1,89 @@
+// Package feed shares one sampler among all the viewers of a thing, so that
+// fifty cost the cluster what one does.
+package feed
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"kafseek/proxy/broker"
+)
+
+// Set holds the samplers that have viewers, by key. Its zero value is ready.
+type Set[T any] struct {
+	mu   sync.Mutex
+	open map[string]*feed[T]
+}
+
+type feed[T any] struct {
+	viewers int
+	stop    context.CancelFunc
+	latest  *T
+	changed chan struct{} // closed when latest is replaced
+}
+
+// Follow calls see with each value that the key's sampler publishes, until ctx
+// ends or see returns false. The first viewer starts the sampler and the last
+// one stops it. A slow viewer skips values, and delays nobody.
+func (fs *Set[T]) Follow(ctx context.Context, key string, sampler func(ctx context.Context, publish func(T)), see func(T) bool) {
+	f := fs.join(key, sampler)
+	defer fs.leave(key, f)
+	for {
+		fs.mu.Lock()
+		latest, changed := f.latest, f.changed
+		fs.mu.Unlock()
+		if latest != nil && !see(*latest) {
+			return
+		}
+		select {
+		case <-changed:
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+func (fs *Set[T]) join(key string, sampler func(context.Context, func(T))) *feed[T] {
+	fs.mu.Lock()
+	defer fs.mu.Unlock()
+	f := fs.open[key]
+	if f == nil {
+		ctx, stop := context.WithCancel(context.Background())
+		f = &feed[T]{stop: stop, changed: make(chan struct{})}
+		if fs.open == nil {
+			fs.open = map[string]*feed[T]{}
+		}
+		fs.open[key] = f
+		go sampler(ctx, func(value T) {
+			fs.mu.Lock()
+			defer fs.mu.Unlock()
+			close(f.changed)
+			f.latest, f.changed = &value, make(chan struct{})
+		})
+	}
+	f.viewers++
+	return f
+}
+
+func (fs *Set[T]) leave(key string, f *feed[T]) {
+	fs.mu.Lock()
+	defer fs.mu.Unlock()
+	if f.viewers--; f.viewers == 0 {
+		f.stop()
+		delete(fs.open, key)
+	}
+}
+
+// Every calls do until ctx ends. It rests for as long as do took, up to a
+// point, so that a large or slow cluster is asked less often.
+func Every(ctx context.Context, interval time.Duration, do func()) {
+	const longestRest = 15 * time.Second
+	for {
+		began := time.Now()
+		do()
+		if took := time.Since(began); broker.Pause(ctx, max(interval-took, min(took, longestRest))) != nil {
+			return
+		}
+	}
+}

@@ -1,0 +1,63 @@
+package inventory
+
+import (
+	"cmp"
+	"context"
+	"strings"
+	"time"
+
+	"kafseek/proxy/scan"
+	"kafseek/shared/wire"
+)
+
+// Count counts a topic's records by reading them, until it is done, reaches a
+// cap or ctx ends. Relative times count from now. progress is called several
+// times a second, with the numbers so far once there are any.
+func (inv *Inventory) Count(ctx context.Context, ask wire.Count, now time.Time, progress func(wire.Progress, *wire.Counted)) (wire.Counted, error) {
+	name, err := TopicName(ask.Topic)
+	if err != nil {
+		return wire.Counted{}, err
+	}
+	opts := scan.Options{Now: now, Counting: scan.CountRecords}
+	if ask.HeadersOnly {
+		opts.Counting = scan.CountHeaders
+	}
+	search, err := inv.scanner.Prepare(wire.Search{
+		Topics: []string{name}, Order: wire.Oldest, Caps: ask.Caps, Cursor: ask.Cursor,
+		Since: cmp.Or(strings.TrimSpace(ask.Since), "beginning"), Until: ask.Until, Late: ask.Late,
+	}, opts)
+	if err != nil {
+		return wire.Counted{}, err
+	}
+	summary, err := search.Fill(ctx, scan.Page{Progress: func(p wire.Progress) {
+		var sofar *wire.Counted
+		if p.Planned > 0 {
+			sofar = new(countedOf(name, search.Census(), ask.HeadersOnly))
+		}
+		progress(p, sofar)
+	}})
+	if err != nil {
+		return wire.Counted{}, err
+	}
+	c := countedOf(name, search.Census(), ask.HeadersOnly)
+	c.Cursor, summary.Cursor, c.Scan, c.Complete = summary.Cursor, "", &summary, len(summary.Partitions) > 0
+	for _, p := range summary.Partitions {
+		// What an open transaction hides from a search is accounted for here, as pending.
+		p.Hidden = nil
+		if c.Complete = c.Complete && p.Whole(); p.From == nil {
+			c.Missing++
+		}
+	}
+	return c, nil
+}
+
+func countedOf(name string, c scan.Census, headersOnly bool) wire.Counted {
+	counted := wire.Counted{
+		Topic: name, EndOffsetSum: c.EndOffsetSum, OffsetSpan: c.EndOffsetSum - c.Deleted, Records: c.Records, Deleted: c.Deleted,
+		Compacted: c.Compacted, Markers: c.Markers, Aborted: c.Aborted, Pending: c.Pending, Outside: c.Outside, Unread: c.Unread,
+	}
+	if !headersOnly {
+		counted.Tombstones = &c.Tombstones
+	}
+	return counted
+}

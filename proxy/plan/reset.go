@@ -1,0 +1,159 @@
+package plan
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"kafseek/proxy/broker"
+	"kafseek/proxy/lag"
+	"kafseek/shared/amount"
+	"kafseek/shared/when"
+	"kafseek/shared/wire"
+)
+
+const groupsTool = "kafka-consumer-groups.sh"
+
+// target is where a group is to go on from in one partition.
+type target struct {
+	partition int32
+	offset    int64
+}
+
+func checkReset(ask wire.ResetOffsets) error {
+	switch hasTime := strings.TrimSpace(ask.To) != ""; {
+	case ask.Group == "" || !printable(ask.Group):
+		return refuse("a reset needs a group whose name can be printed, not %.60q", ask.Group)
+	case hasTime == (ask.Offset != nil):
+		return refuse("say where the group is to go on from: either a time, or a partition and an offset")
+	case ask.Offset != nil && ask.Partition == nil:
+		return refuse("an offset needs its partition")
+	}
+	return nil
+}
+
+func (pl *Planner) reset(ctx context.Context, d *draft, ask wire.ResetOffsets, now time.Time) error {
+	if err := checkReset(ask); err != nil {
+		return err
+	}
+	layout, err := pl.inventory.Describe(ctx, ask.Topic)
+	if err != nil {
+		return err
+	}
+	t := layout.Topics[0]
+	if ask.Partition != nil && (*ask.Partition < 0 || *ask.Partition >= t.Partitions) {
+		return refuse("%s has no partition %d: it has %d, from 0", t.Name, *ask.Partition, t.Partitions)
+	}
+	g, err := pl.monitor.Group(ctx, ask.Group, lag.Watch{Progress: func(time.Duration) {}})
+	switch {
+	case err != nil:
+		return err
+	case g.Error != "":
+		return fmt.Errorf("cannot read group %q: %s", g.Name, g.Error)
+	case g.Type == wire.ShareGroup || g.Type == wire.StreamsGroup:
+		return refuse("%q is a %s group, which is reset with kafka-%[2]s-groups.sh; plans cover consumer groups", g.Name, g.Type)
+	}
+	targets, where, err := pl.targets(ctx, t, ask, now)
+	if err != nil {
+		return err
+	}
+	d.aim(layout)
+	d.Title = "Reset " + g.Name + " on " + t.Name
+	d.Summary = fmt.Sprintf("Has %s go on from %s.", g.Name, where)
+	if len(g.Members) > 0 {
+		d.warn("The group has %s. Stop them all first: Kafka resets only an empty group, and its tool reports that without failing.", plural(len(g.Members), "member"))
+	}
+	if !slices.Contains(g.Topics, t.Name) {
+		d.warn("The group has never committed on %s. Check the names.", t.Name)
+	}
+	d.moveCommits(&g, t.Name, targets)
+	return nil
+}
+
+// targets fixes the offsets now, so that the plan does exactly what it shows.
+func (pl *Planner) targets(ctx context.Context, t broker.TopicLayout, ask wire.ResetOffsets, now time.Time) (targets []target, where string, _ error) {
+	starts, ends := pl.offsets(ctx, t, broker.LogStart), pl.offsets(ctx, t, broker.LogEnd)
+	found := ends
+	if where = "the end of the log as it is now"; ask.Offset == nil {
+		at, err := when.Parse(ask.To, now, now.Location())
+		switch {
+		case err != nil:
+			return nil, "", refuse("%v", err)
+		case at.IsZero():
+			found, where = starts, "the oldest kept record"
+		case at.Before(now):
+			found, where = pl.offsets(ctx, t, at.UnixMilli()), "the first record stamped "+when.Format(at)+" or later"
+		}
+	}
+	for id := range t.Partitions {
+		if ask.Partition != nil && id != *ask.Partition {
+			continue
+		}
+		name, offset := placeName(broker.Partition{Topic: t.Name, ID: id}), found[id].Offset
+		if err := cmp.Or(starts[id].Err, ends[id].Err, found[id].Err); err != nil {
+			return nil, "", fmt.Errorf("cannot read the offsets of %s: %w", name, err)
+		}
+		if ask.Offset != nil {
+			if offset, where = *ask.Offset, fmt.Sprintf("the record at %s@%d", name, *ask.Offset); offset < starts[id].Offset || offset > ends[id].Offset {
+				return nil, "", refuse("offset %d is outside %s, which runs from %d to %d", offset, name, starts[id].Offset, ends[id].Offset)
+			}
+		} else if offset < 0 {
+			offset = ends[id].Offset
+		}
+		targets = append(targets, target{id, offset})
+	}
+	return targets, where, nil
+}
+
+func (d *draft) moveCommits(g *wire.Group, topic string, targets []target) {
+	var forth, back []target
+	var fresh []string // partitions that had no commit
+	var again, skipped int64
+	for _, to := range targets {
+		name, after := placeName(broker.Partition{Topic: topic, ID: to.partition}), strconv.FormatInt(to.offset, 10)
+		p := g.Partition(topic, to.partition)
+		switch {
+		case p == nil || p.Committed == nil:
+			d.change(name, "no commit", after)
+			fresh = append(fresh, strconv.Itoa(int(to.partition)))
+		case *p.Committed == to.offset:
+			continue
+		default:
+			d.change(name, strconv.FormatInt(*p.Committed, 10), after)
+			again, skipped = again+max(*p.Committed-to.offset, 0), skipped+max(to.offset-*p.Committed-p.Expired, 0)
+			back = append(back, target{to.partition, *p.Committed})
+		}
+		forth = append(forth, to)
+	}
+	if len(forth) == 0 {
+		d.Summary = "The group's commits are there already."
+	}
+	if again > 0 {
+		d.warn("Up to %s will be read again.", amount.Plural(again, "record"))
+	}
+	if skipped > 0 {
+		d.warn("Up to %s will be skipped, and never read by this group.", amount.Plural(skipped, "record"))
+	}
+	d.commit(&d.Procedure, "Move the commits.", "kafseek-offsets.csv", g.Name, topic, forth)
+	if len(back) > 0 {
+		d.commit(&d.undo, "Put the commits back.", "kafseek-offsets-undo.csv", g.Name, topic, back)
+	}
+	if len(fresh) > 0 {
+		d.step(&d.undo, "Remove the commits that were not there before.", groupsTool,
+			slices.Concat([]string{"--delete-offsets"}, option("--group", g.Name), option("--topic", topic+":"+strings.Join(fresh, ",")))...)
+	}
+	d.UndoNote = "This goes back to the commits as they were when the plan was made. Make the plan after stopping the consumers."
+}
+
+func (d *draft) commit(to *wire.Procedure, text, file, group, topic string, targets []target) {
+	var csv strings.Builder
+	for _, t := range targets {
+		fmt.Fprintf(&csv, "%s,%d,%d\n", topic, t.partition, t.offset)
+	}
+	to.Files = append(to.Files, wire.File{Name: file, Content: csv.String()})
+	d.step(to, text, groupsTool, slices.Concat([]string{"--reset-offsets"}, option("--group", group), []string{"--from-file", file, "--execute"})...)
+}
