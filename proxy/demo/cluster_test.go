@@ -73,6 +73,9 @@ func everything(t *testing.T) []*kgo.Record {
 		}
 		ends, err := admin(t).ListEndOffsets(ctx)
 		require.NoError(t, err)
+		for _, topic := range []string{clicks, stock, payouts} {
+			delete(ends, topic) // they are no part of the pipeline, and have gaps
+		}
 		left := int64(0)
 		ends.Each(func(end kadm.ListedOffset) { left += end.Offset })
 		client := connect(t, kgo.ConsumeTopics(ends.Offsets().TopicsSet().Topics()...))

@@ -9,7 +9,7 @@ import (
 	"kafseek/shared/wire"
 )
 
-// Examples lists searches and traces to click, each of which finds something. Their
+// Examples lists searches, traces and topics to click, each of which finds something. Their
 // range is six hours, or the whole log once the demo has run for too long for that.
 func (c *Cluster) Examples() []wire.Example {
 	// Round drops the monotonic reading, which stands still while a laptop sleeps.
@@ -55,7 +55,7 @@ func examples(uptime time.Duration) []wire.Example {
 			Detail: "Load the latest 500 orders, then narrow them to two cities without asking Kafka again.",
 			Link:   "#/search?topics=" + received + since + "&limit=500&refine=" + escape("Kraków|Malmö") + "&regex=1",
 		},
-	}, traces(since)...)
+	}, append(traces(since), topicExamples()...)...)
 }
 
 // stories tell each fate, with %s for its order.

@@ -35,7 +35,7 @@ func TestEveryExampleFindsSomeRecordsButNotAll(t *testing.T) {
 	decoders, err := decode.New(decode.Settings{Registry: decode.RegistrySettings{URL: cluster.Registry()}})
 	require.NoError(t, err)
 	defer decoders.Close()
-	for _, example := range slices.DeleteFunc(cluster.Examples(), func(e wire.Example) bool { return e.Verdict != "" }) {
+	for _, example := range slices.DeleteFunc(cluster.Examples(), func(e wire.Example) bool { return !strings.HasPrefix(e.Link, "#/search") }) {
 		t.Run(example.Title, func(t *testing.T) {
 			link, err := url.ParseQuery(strings.TrimPrefix(example.Link, "#/search?"))
 			require.NoError(t, err)

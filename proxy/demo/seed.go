@@ -32,6 +32,7 @@ func (c *Cluster) seed(ctx context.Context) error {
 			write(service{s.clientID, kgo.Lz4Compression()}, s.deadLetter)
 		}
 	}
+	writers.Go(func() error { return c.seedOddities(writing) })
 	if err := writers.Wait(); err != nil {
 		return err
 	}
