@@ -4,15 +4,21 @@ package main
 
 import (
 	"kafseek/app/client"
+	"kafseek/app/cluster"
 	"kafseek/app/dom"
+	"kafseek/app/plan"
 	"kafseek/app/record"
 	"kafseek/app/search"
 	"kafseek/app/shell"
+	"kafseek/app/topics"
 )
 
 // sections are the program's pages. A new page joins here.
 var sections = []shell.Section{
 	{Routes: []string{search.Route}, Label: "Search", New: search.NewPage},
+	{Routes: []string{topics.ListRoute, topics.TopicRoute, topics.CountRoute}, Label: "Topics", New: topics.NewPage},
+	{Routes: []string{cluster.Route}, Label: "Cluster", New: cluster.NewPage},
+	{Routes: []string{plan.Route}, Label: "Plans", New: plan.NewPage},
 	{Routes: []string{record.Route}, New: record.NewPage},
 }
 

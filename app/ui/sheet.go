@@ -1,13 +1,10 @@
 package ui
 
 import (
-	"strconv"
-
 	g "maragu.dev/gomponents"
 	h "maragu.dev/gomponents/html"
 
 	"kafseek/shared/amount"
-	"kafseek/shared/wire"
 )
 
 // Sheet is a scrolling page of Tiles. Under a new id it starts at the top.
@@ -72,33 +69,4 @@ func SizeText(n *int64) string {
 		return ""
 	}
 	return amount.Size(*n)
-}
-
-// HealthLook is how the health of a topic or partition is shown.
-func HealthLook(health wire.Health) (Tone, string) {
-	switch health {
-	case wire.Healthy:
-		return Good, "healthy"
-	case wire.UnderReplicated:
-		return Warning, "under-replicated"
-	case wire.BelowMinISR:
-		return Failure, "below minimum ISR"
-	case wire.Offline:
-		return Failure, "offline"
-	}
-	return Warning, "health unknown"
-}
-
-// HealthBadge is HealthLook as a Badge.
-func HealthBadge(health wire.Health) g.Node {
-	tone, word := HealthLook(health)
-	return Badge(tone, word, "")
-}
-
-// LeaderText names a partition's leader.
-func LeaderText(leader *int32) string {
-	if leader == nil {
-		return "none"
-	}
-	return strconv.Itoa(int(*leader))
 }

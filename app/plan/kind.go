@@ -1,0 +1,90 @@
+package plan
+
+import (
+	"slices"
+	"strings"
+
+	"kafseek/app/route"
+	"kafseek/app/ui"
+)
+
+// Route is the first word of a plan's link.
+const Route = "plan"
+
+// Kind is a sort of plan, as its link spells it.
+type Kind string
+
+// The kinds of plan.
+const (
+	Create     Kind = "create"
+	Configure  Kind = "configure"
+	Partitions Kind = "partitions"
+	Elect      Kind = "elect"
+	Reset      Kind = "reset"
+	Rebalance  Kind = "rebalance"
+)
+
+// Link is the route of a plan with fields filled in, given as name, value, name, value.
+func Link(kind Kind, fields ...string) string {
+	return ui.Relink(route.Route{Page: Route}, append([]string{"kind", string(kind)}, fields...)...)
+}
+
+// field is one input. Its name is that of its parameter in the link.
+type field struct {
+	name, label, example, hint string
+}
+
+// template is the form of one kind.
+type template struct {
+	kind         Kind
+	label, about string
+	fields       []field
+}
+
+const settingsHint = "name=value, with spaces between several. Times and sizes may be written 7d or 10GiB."
+
+var (
+	topicField  = field{"topic", "Topic", "orders", ""}
+	topicsField = field{"topics", "Topics", "all", "Names or globs, with commas between them."}
+)
+
+var templates = []template{
+	{Create, "Create a topic", "A new topic, checked against the brokers that are up.", []field{
+		topicField,
+		{"partitions", "Partitions", "6", ""},
+		{"replication", "Replication", "3, or every broker", "Optional."},
+		{"set", "Settings", "retention.ms=7d", "Optional. " + settingsHint},
+	}},
+	{Configure, "Change a setting", "Override retention or another setting of a topic, or remove an override.", []field{
+		topicField,
+		{"set", "Set", "retention.ms=7d", settingsHint},
+		{"unset", "Remove overrides", "retention.bytes", "Names of settings that go back to the broker's value."},
+	}},
+	{Partitions, "Add partitions", "More partitions for a topic. Keys will move, and there is no way back.", []field{
+		topicField,
+		{"total", "Partitions in all", "12", "How many the topic is to have afterwards."},
+	}},
+	{Elect, "Elect leaders", "Hand each partition back to its preferred leader.", []field{topicsField}},
+	{Reset, "Reset offsets", "Move a group's commits on one topic, to a time or to a record.", []field{
+		{"group", "Group", "payments", ""},
+		topicField,
+		{"to", "To a time", "2h, 14:14, beginning or now", "Leave it empty to go to a record."},
+		{"partition", "Partition", "all", "Needed with an offset."},
+		{"offset", "To an offset", "41207", "The record that the group reads next."},
+	}},
+	{Rebalance, "Rebalance replicas", "Even out replicas and preferred leaders, across racks, moving as few as will do.", []field{
+		topicsField,
+		{"brokers", "Brokers", "all that are up", "Those that are to hold the replicas. Leave one out to empty it."},
+		{"throttle", "Throttle", "none", "Bytes a second, such as 50MiB."},
+	}},
+}
+
+// templateOf is nil for an unknown kind. No kind at all is the first.
+func templateOf(kind string) *template {
+	kind = strings.ToLower(strings.TrimSpace(kind))
+	i := slices.IndexFunc(templates, func(t template) bool { return kind == "" || string(t.kind) == kind })
+	if i < 0 {
+		return nil
+	}
+	return &templates[i]
+}
