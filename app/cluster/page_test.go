@@ -1,0 +1,61 @@
+package cluster
+
+import (
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+
+	"kafseek/app/apptest"
+	"kafseek/app/page"
+	"kafseek/app/route"
+	"kafseek/shared/wire"
+)
+
+func show(c wire.Cluster) (*apptest.Tab, page.Page) {
+	tab, env := apptest.New()
+	p := NewPage(env)
+	p.Open(route.Route{Page: Route})
+	tab.Greet()
+	tab.Reply(wire.Reply{Type: wire.SayCluster, Cluster: &c})
+	return tab, p
+}
+
+func TestPageSaysWhatIsWrongAndWhatIsUnknown(t *testing.T) {
+	up := wire.Broker{ID: 1, State: wire.BrokerUp, Address: "a:9092", Size: new(int64(0)), DiskTotal: new(int64(400)), DiskFree: new(int64(100))}
+	for want, c := range map[string]wire.Cluster{
+		"Healthy.*1upa:9092none0000 B75% of 400 B":             {Brokers: []wire.Broker{up}},
+		"Checking.*Reassignmentsnot known yet":                 {Pending: true},
+		"Degraded 1 broker is down.*2down(unknown){2}400unkn":  {Brokers: []wire.Broker{up, {ID: 2, State: wire.BrokerDown, Replicas: 4}}},
+		"Broker 2: timed out.*not answering":                   {Brokers: []wire.Broker{{ID: 2, State: wire.BrokerSilent, Error: "timed out"}}},
+		"Was denied.*ISRunknown.*Reassignmentsunknown":         {Errors: []string{"was denied"}},
+		"Failing.*Problems.*orders0offlinenone.*7 more.*Broke": {Offline: 8, Troubled: []wire.TroubledPartition{{Topic: "orders", Placement: wire.Placement{Health: wire.Offline}}}, Omitted: wire.Omitted{Troubled: 7}},
+		"under way.*orders31,22none.*Reassignments1":           {Reassignments: []wire.Reassignment{{Topic: "orders", Partition: 3, Replicas: []int32{1, 2}, Adding: []int32{2}}}},
+	} {
+		_, p := show(c)
+		assert.Regexp(t, want, apptest.Text(p.View()...))
+	}
+}
+
+func TestOnlyAnUnevenTopicOffersItsPlans(t *testing.T) {
+	_, p := show(wire.Cluster{Topics: []wire.TopicBalance{
+		{Name: "skewed", Balance: wire.Balance{ReplicaSkew: new(0.3), Preferred: new(0.5)}},
+		{Name: "even", Balance: wire.Balance{ReplicaSkew: new(0.0), Preferred: new(1.0)}},
+	}})
+	html := apptest.HTML(p.View()...)
+	assert.Contains(t, html, "#/plan?kind=rebalance&amp;topics=skewed")
+	assert.Contains(t, html, "#/plan?kind=elect&amp;topics=skewed")
+	assert.NotContains(t, html, "topics=even")
+}
+
+func TestStaleClusterIsNotCalledHealthyAndLeavingEndsTheWatch(t *testing.T) {
+	tab, p := show(wire.Cluster{})
+	tab.Cut()
+	assert.NotContains(t, apptest.Text(p.View()...), "Healthy")
+	tab.Wait(time.Second)
+	tab.Greet()
+	tab.Reply(wire.Reply{Type: wire.SayCluster, Cluster: &wire.Cluster{}})
+	assert.Contains(t, apptest.Text(p.View()...), "Healthy")
+	p.Leave()
+	assert.Equal(t, wire.AskCancel, tab.Last().Type)
+}
