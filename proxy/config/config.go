@@ -93,7 +93,7 @@ func (f *File) parse(text []byte) error {
 	decoder := yaml.NewDecoder(bytes.NewReader(text))
 	decoder.KnownFields(true)
 	if err := decoder.Decode(f); err != nil && !errors.Is(err, io.EOF) {
-		return plainly(err)
+		return plainly(err, text)
 	}
 	var second yaml.Node
 	if decoder.Decode(&second) == nil && second.Content[0].Tag != "!!null" {

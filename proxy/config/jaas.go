@@ -43,7 +43,7 @@ func (p *properties) sasl() (*login.SASL, error) {
 		}
 	}
 	s := &login.SASL{
-		Mechanism: cmp.Or(strings.Trim(p.get("sasl.mechanism", "sasl.mechanisms"), `"'`), moduleMechanisms[module[strings.LastIndex(module, ".")+1:]]),
+		Mechanism: cmp.Or(p.get("sasl.mechanism", "sasl.mechanisms"), moduleMechanisms[module[strings.LastIndex(module, ".")+1:]]),
 		Username:  cmp.Or(jaas["username"], p.get("sasl.username")), Password: cmp.Or(jaas["password"], p.get("sasl.password")),
 		DelegationToken: strings.EqualFold(jaas["tokenauth"], "true"), OAuth: p.oauth(jaas),
 		AWS: login.AWS{

@@ -21,10 +21,12 @@ var (
 )
 
 // plainly rewords YAML's errors, which name Go types and quote values that may be secrets.
-func plainly(err error) error {
+func plainly(err error, text []byte) error {
 	messages := []string{strings.TrimPrefix(err.Error(), "yaml: ")}
 	if several, ok := errors.AsType[*yaml.TypeError](err); ok {
 		messages = several.Errors[:min(len(several.Errors), 5)]
+	} else if hint := pastingMistake(text); hint != "" {
+		messages = append(messages, hint)
 	}
 	for i, message := range messages {
 		if m := notAField.FindStringSubmatch(message); m != nil {
@@ -34,6 +36,23 @@ func plainly(err error) error {
 		messages[i] = noAnchor.ReplaceAllString(message, "a value that starts with * names no anchor; put it in quotes")
 	}
 	return errors.New(strings.Join(messages, "; "))
+}
+
+// pastingMistake names what is hard to see in a file that does not parse.
+func pastingMistake(text []byte) string {
+	for i, line := range strings.Split(string(text), "\n") {
+		switch line = strings.TrimLeft(line, " "); {
+		case strings.HasPrefix(line, "\t"):
+			return fmt.Sprintf("line %d is indented with a tab, and YAML takes only spaces", i+1)
+		case strings.HasPrefix(line, "```"):
+			return fmt.Sprintf("line %d is a Markdown fence; remove it", i+1)
+		case strings.Contains(line, "\u00a0"):
+			return fmt.Sprintf("line %d holds a no-break space; retype it as a plain one", i+1)
+		case strings.Contains(line, "${") && strings.Contains(line, ": {"):
+			return fmt.Sprintf("on line %d, ${…} between braces needs quotes", i+1)
+		}
+	}
+	return ""
 }
 
 // unknownKey names the nearest known key, or all of them if none is near.

@@ -69,6 +69,15 @@ func parseProperties(origin, dir string, text []byte) (*properties, error) {
 	return p, nil
 }
 
+// unquoted drops quotes round a value, unless it is a secret: to Java they are part of it.
+func unquoted(key, value string) string {
+	last := len(value) - 1
+	if last < 1 || value[0] != value[last] || value[0] != '"' && value[0] != '\'' || strings.HasSuffix(key, "password") || strings.HasSuffix(key, "secret") {
+		return value
+	}
+	return value[1:last]
+}
+
 // get gives the first of the keys that has a value.
 func (p *properties) get(keys ...string) string {
 	for _, key := range keys {
@@ -91,6 +100,9 @@ func (p *properties) file(keys ...string) string {
 
 // apply replaces the cluster's TLS and login, and its brokers and registry if the properties name any.
 func (p *properties) apply(c *Cluster) error {
+	for key, value := range p.values {
+		p.values[key] = unquoted(key, value)
+	}
 	err := p.callProviders()
 	if err == nil {
 		c.TLS, c.SASL, err = p.security()
@@ -109,7 +121,7 @@ func (p *properties) security() (tls *login.TLS, sasl *login.SASL, err error) {
 	tls = p.tls()
 	// With no protocol, the other keys show what was meant.
 	useTLS, useSASL := *tls != login.TLS{}, p.get("sasl.jaas.config", "sasl.username") != ""
-	switch protocol := strings.ToUpper(strings.Trim(p.get("security.protocol"), `"'`)); protocol {
+	switch protocol := strings.ToUpper(p.get("security.protocol")); protocol {
 	case "":
 	case "PLAINTEXT", "SSL", "SASL_PLAINTEXT", "SASL_SSL":
 		useTLS, useSASL = strings.HasSuffix(protocol, "SSL"), strings.HasPrefix(protocol, "SASL")
@@ -134,7 +146,7 @@ func (p *properties) tls() *login.TLS {
 		CertFile: p.file("ssl.certificate.location"), Cert: p.get("ssl.keystore.certificate.chain", "ssl.certificate.pem"),
 		KeyFile: p.file("ssl.key.location"), Key: p.get("ssl.keystore.key", "ssl.key.pem"), KeyPassword: p.get("ssl.key.password"),
 		KeystoreFile: p.file("ssl.keystore.location"), KeystorePassword: p.get("ssl.keystore.password"),
-		SkipHostCheck: said && (strings.Trim(hostCheck, `"'`) == "" || strings.EqualFold(hostCheck, "none")),
+		SkipHostCheck: said && (hostCheck == "" || strings.EqualFold(hostCheck, "none")),
 	}
 }
 

@@ -1,5 +1,6 @@
 // Package kafka_test runs the built program against Apache Kafka, as a user would.
 // It runs ../../bin/kafseek, or the program that KAFSEEK_BIN names.
+// KAFSEEK_TEST_KAFKA=3.9.1 chooses another release of Kafka.
 package kafka_test
 
 import (
@@ -52,6 +53,9 @@ func runSuite(m *testing.M) (err error) {
 	if _, err := exec.LookPath(program); err != nil {
 		return fmt.Errorf("%w; run make build, or name the program in KAFSEEK_BIN", err)
 	}
+	if err := os.Setenv("AWS_EC2_METADATA_DISABLED", "true"); err != nil {
+		return err
+	}
 	// These tests mostly wait for Kafka, so more can run at once than there are cores.
 	if err := flag.Set("test.parallel", "8"); err != nil {
 		return err
@@ -64,6 +68,7 @@ func runSuite(m *testing.M) (err error) {
 	if trio.Cluster != nil {
 		trio.Close()
 	}
+	closeSecured()
 	return nil
 }
 

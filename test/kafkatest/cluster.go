@@ -19,7 +19,8 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
-// DefaultVersion is the release of Apache Kafka that Start runs unless told otherwise.
+// DefaultVersion is the release of Apache Kafka that Start runs, unless its
+// options or the variable KAFSEEK_TEST_KAFKA name another.
 const DefaultVersion = "4.4.0"
 
 // Options describe a cluster. The zero value is one node of DefaultVersion.
@@ -30,6 +31,15 @@ type Options struct {
 	// Properties are set on every node, over the defaults. As in Kafka itself,
 	// topics are created automatically and default.replication.factor is 1.
 	Properties map[string]string
+	// Listeners are opened on every node, beside the plain one that Addrs gives.
+	Listeners []Listener
+}
+
+// Listener is a further port of a broker.
+type Listener struct {
+	Name, Protocol string
+	// Misadvertised has it advertise a loopback port on which nothing listens.
+	Misadvertised bool
 }
 
 // Cluster is a running Kafka. Its nodes are numbered from 0, and a node's number
@@ -53,7 +63,7 @@ func Start(ctx context.Context, opts Options) (*Cluster, error) {
 	if err != nil {
 		return nil, err
 	}
-	version := cmp.Or(opts.Version, DefaultVersion)
+	version := cmp.Or(opts.Version, os.Getenv("KAFSEEK_TEST_KAFKA"), DefaultVersion)
 	jars, err := fetchJars(ctx, version)
 	if err != nil {
 		return nil, err
@@ -64,28 +74,32 @@ func Start(ctx context.Context, opts Options) (*Cluster, error) {
 	}
 	// An id is 16 bytes in base64, which leaves only four choices of last character.
 	c := &Cluster{id: rand.Text()[:21] + "A", dir: dir, java: java, classPath: filepath.Join(jars, "*")}
-	if err := c.start(ctx, max(opts.Nodes, 1), opts.Properties); err != nil {
+	if err := c.start(ctx, max(opts.Nodes, 1), opts); err != nil {
 		c.Close()
 		return nil, fmt.Errorf("start Kafka %s: %w", version, err)
 	}
 	return c, nil
 }
 
-func (c *Cluster) start(ctx context.Context, count int, overrides map[string]string) error {
-	addrs, err := freeAddrs(2 * count)
+func (c *Cluster) start(ctx context.Context, count int, opts Options) error {
+	each := 2 + 2*len(opts.Listeners)
+	addrs, err := freeAddrs(each * count)
 	if err != nil {
 		return err
 	}
 	for id := range count {
-		c.nodes = append(c.nodes, &node{
-			id: id, addr: addrs[id], controller: addrs[count+id], dir: filepath.Join(c.dir, strconv.Itoa(id)),
-		})
+		own := addrs[id*each:]
+		n := &node{id: id, addr: own[0], controller: own[1], dir: filepath.Join(c.dir, strconv.Itoa(id))}
+		for i, l := range opts.Listeners {
+			n.ports = append(n.ports, port{Listener: l, addr: own[2+2*i], unused: own[3+2*i]})
+		}
+		c.nodes = append(c.nodes, n)
 	}
 	// No node answers without a quorum, so they start together.
 	group, ctx := errgroup.WithContext(ctx)
 	for _, n := range c.nodes {
 		group.Go(func() error {
-			if err := n.configure(c.nodes, overrides); err != nil {
+			if err := n.configure(c.nodes, opts.Properties); err != nil {
 				return err
 			}
 			format := c.Tool(ctx, "kafka.tools.StorageTool", "format", "-t", c.id, "-c", n.configPath())
@@ -122,6 +136,12 @@ func (c *Cluster) Addrs() []string {
 		addrs[i] = n.addr
 	}
 	return addrs
+}
+
+// Addr is the first node's address on one of the options' listeners.
+func (c *Cluster) Addr(listener string) string {
+	ports := c.nodes[0].ports
+	return ports[slices.IndexFunc(ports, func(p port) bool { return p.Name == listener })].addr
 }
 
 // Kill ends a node as a crash would, and returns when its process is gone. The

@@ -18,10 +18,17 @@ import (
 type node struct {
 	id               int
 	addr, controller string
+	ports            []port
 	dir              string
 
 	process *os.Process
 	life    context.Context // ends, with the exit status, when the process does
+}
+
+// port is a listener with its address, and a second one for it to misadvertise.
+type port struct {
+	Listener
+	addr, unused string
 }
 
 func (n *node) configPath() string { return filepath.Join(n.dir, "server.properties") }
@@ -29,6 +36,7 @@ func (n *node) logPath() string    { return filepath.Join(n.dir, "server.log") }
 
 func (n *node) configure(all []*node, overrides map[string]string) error {
 	properties := n.defaults(all)
+	n.addListeners(properties)
 	maps.Copy(properties, overrides)
 	escape := strings.NewReplacer(`\`, `\\`, "\n", `\n`)
 	var file bytes.Buffer
@@ -39,6 +47,22 @@ func (n *node) configure(all []*node, overrides map[string]string) error {
 		return err
 	}
 	return os.WriteFile(n.configPath(), file.Bytes(), 0o600)
+}
+
+func (n *node) addListeners(properties map[string]string) {
+	if len(n.ports) == 0 {
+		return
+	}
+	advertised, protocols := "PLAINTEXT://"+n.addr, "PLAINTEXT:PLAINTEXT,CONTROLLER:PLAINTEXT"
+	for _, p := range n.ports {
+		properties["listeners"] += "," + p.Name + "://" + p.addr
+		protocols += "," + p.Name + ":" + p.Protocol
+		if p.Misadvertised {
+			p.addr = p.unused
+		}
+		advertised += "," + p.Name + "://" + p.addr
+	}
+	properties["advertised.listeners"], properties["listener.security.protocol.map"] = advertised, protocols
 }
 
 func (n *node) defaults(all []*node) map[string]string {
