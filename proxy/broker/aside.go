@@ -21,7 +21,12 @@ const asideSlots = 2
 // few of each broker's slots, and gives up on a silent broker in half the usual
 // time. It is safe for concurrent use.
 type Aside struct {
-	cluster    *Cluster
+	cluster *Cluster
+	*admission
+}
+
+// admission is the turns that an Aside's requests take.
+type admission struct {
 	describing chan struct{}
 
 	mu    sync.Mutex
@@ -34,9 +39,17 @@ type gate struct {
 	overdue atomic.Int32 // requests that were given up on and have not ended
 }
 
-// NewAside returns an Aside. The bound on slots holds for each one separately.
+// NewAside returns an Aside. The bound on slots holds for each one separately,
+// and for all those with a scope together.
 func NewAside(cluster *Cluster) *Aside {
-	return &Aside{cluster: cluster, describing: make(chan struct{}, 1), gates: map[int32]*gate{}}
+	if cluster.scope != nil {
+		return &Aside{cluster, cluster.scoped}
+	}
+	return &Aside{cluster, newAdmission()}
+}
+
+func newAdmission() *admission {
+	return &admission{describing: make(chan struct{}, 1), gates: map[int32]*gate{}}
 }
 
 func (a *Aside) gate(id int32) *gate {

@@ -36,6 +36,14 @@ type Config struct {
 // Cluster sends requests to the brokers of one cluster. It is safe for
 // concurrent use and connects only when first asked something.
 type Cluster struct {
+	*pool
+	scope Scope // nil for every topic
+}
+
+// pool is what a Cluster shares with those that Within makes of it.
+type pool struct {
+	scoped *admission // of all their Asides, however many there are
+
 	seeds    []string
 	tls      *TLS
 	sasl     sasl.Mechanism
@@ -53,10 +61,11 @@ type Cluster struct {
 // New returns a Cluster, which must be closed.
 func New(cfg Config) *Cluster {
 	life, end := context.WithCancel(context.Background())
-	return &Cluster{
-		seeds: cfg.Seeds, tls: cfg.TLS, sasl: cfg.SASL, patience: cmp.Or(cfg.Patience, 10*time.Second), life: life, end: end,
+	return &Cluster{pool: &pool{
+		scoped: newAdmission(),
+		seeds:  cfg.Seeds, tls: cfg.TLS, sasl: cfg.SASL, patience: cmp.Or(cfg.Patience, 10*time.Second), life: life, end: end,
 		nodes: map[string]*node{}, brokers: map[int32]string{}, leaders: map[string][]int32{},
-	}
+	}}
 }
 
 // Close ends every connection, and with them every request under way.

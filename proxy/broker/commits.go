@@ -53,6 +53,9 @@ func (a *Aside) Commits(ctx context.Context, id int32, groups []ListedGroup) map
 	if len(sharing) > 0 {
 		maps.Copy(all, a.shareOffsets(ctx, id, sharing))
 	}
+	for _, commits := range all {
+		a.cluster.dropDenied(commits.At)
+	}
 	return all
 }
 

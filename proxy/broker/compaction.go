@@ -26,7 +26,7 @@ func (c *Cluster) Compacted(ctx context.Context, topics []string) map[string]boo
 	}
 	for _, resource := range answer.(*kmsg.DescribeConfigsResponse).Resources {
 		for _, config := range resource.Configs {
-			if resource.ErrorCode == 0 && config.Name == policy && config.Value != nil {
+			if resource.ErrorCode == 0 && config.Name == policy && config.Value != nil && !c.denies(resource.ResourceName) {
 				compacted[resource.ResourceName] = strings.Contains(*config.Value, "compact")
 			}
 		}

@@ -3,6 +3,7 @@ package broker
 import (
 	"context"
 	"fmt"
+	"maps"
 	"sync"
 
 	"github.com/twmb/franz-go/pkg/kerr"
@@ -39,6 +40,7 @@ func (a *Aside) Disks(ctx context.Context, l Layout, all bool) map[int32]Disk {
 			disk := Disk{Err: err}
 			if err == nil {
 				disk = diskOf(resp)
+				maps.DeleteFunc(disk.Sizes, func(p Partition, _ int64) bool { return a.cluster.denies(p.Topic) })
 			}
 			mu.Lock()
 			defer mu.Unlock()

@@ -45,6 +45,11 @@ func (f *Fetched) Release() {
 // records. Only the first want that has data may exceed its MaxBytes, by
 // getting one whole batch.
 func (c *Cluster) Fetch(ctx context.Context, leader int32, isolation Isolation, wants []Want) (*Fetched, error) {
+	for _, want := range wants {
+		if c.denies(want.Topic) {
+			return nil, errOutOfScope
+		}
+	}
 	n, err := c.nodeByID(leader)
 	if err != nil {
 		return nil, err

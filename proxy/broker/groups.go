@@ -48,6 +48,9 @@ func (a *Aside) ListGroups(ctx context.Context, id int32) ([]ListedGroup, error)
 			Type: cmp.Or(wire.GroupType(strings.ToLower(g.GroupType)), wire.ClassicGroup), untyped: g.GroupType == "",
 		}
 	}
+	if a.Scoped() {
+		return a.inScope(ctx, id, listed)
+	}
 	return listed, nil
 }
 

@@ -41,7 +41,11 @@ type Placed struct {
 // credentials may see. Offsets can then be asked about them.
 func (a *Aside) Layout(ctx context.Context, names ...string) (Layout, error) {
 	var wanted []kmsg.MetadataRequestTopic
-	for _, name := range names {
+	if len(names) > 0 {
+		wanted = []kmsg.MetadataRequestTopic{} // nil would mean all
+	}
+	allowed, denied := a.cluster.sift(names)
+	for _, name := range allowed {
 		wanted = append(wanted, kmsg.MetadataRequestTopic{Topic: &name})
 	}
 	resp, err := askAny[*kmsg.MetadataResponse](ctx, a, func() kmsg.Request { return &kmsg.MetadataRequest{Topics: wanted} })
@@ -56,8 +60,11 @@ func (a *Aside) Layout(ctx context.Context, names ...string) (Layout, error) {
 	for _, b := range resp.Brokers {
 		l.Brokers = append(l.Brokers, LiveBroker{b.NodeID, c.brokers[b.NodeID], textOf(b.Rack)})
 	}
+	for _, t := range denied {
+		l.Topics = append(l.Topics, TopicLayout{Topic: t})
+	}
 	for _, t := range resp.Topics {
-		if t.Topic != nil {
+		if t.Topic != nil && !c.denies(*t.Topic) {
 			l.Topics = append(l.Topics, layoutOf(t))
 			if t.ErrorCode == 0 {
 				c.leaders[*t.Topic] = leadersOf(t.Partitions)

@@ -52,6 +52,12 @@ func (a *Aside) Memberships(ctx context.Context, id int32, groups []ListedGroup)
 			}
 		}
 	}
+	for _, group := range all {
+		for i := range group.Members {
+			m := &group.Members[i]
+			m.Assigned = slices.DeleteFunc(m.Assigned, func(to wire.Assigned) bool { return a.cluster.denies(to.Topic) })
+		}
+	}
 	return all
 }
 

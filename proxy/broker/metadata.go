@@ -42,17 +42,25 @@ type Partition struct {
 
 // AllTopics lists every topic that the credentials may see, by name.
 func (c *Cluster) AllTopics(ctx context.Context) ([]Topic, error) {
-	return c.metadata(ctx, nil)
+	all, err := c.metadata(ctx, nil)
+	return slices.DeleteFunc(all, func(t Topic) bool { return c.denies(t.Name) }), err
 }
 
 // Topics describes the named topics, by name. With no names it only checks
 // that the cluster answers.
 func (c *Cluster) Topics(ctx context.Context, names ...string) ([]Topic, error) {
 	wanted := []kmsg.MetadataRequestTopic{} // nil would mean all
-	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
+	allowed, denied := c.sift(slices.Compact(slices.Sorted(slices.Values(names))))
+	for _, name := range allowed {
 		wanted = append(wanted, kmsg.MetadataRequestTopic{Topic: &name})
 	}
-	return c.metadata(ctx, wanted)
+	topics, err := c.metadata(ctx, wanted)
+	if err != nil {
+		return nil, err
+	}
+	topics = append(topics, denied...)
+	slices.SortFunc(topics, func(a, b Topic) int { return cmp.Compare(a.Name, b.Name) })
+	return topics, nil
 }
 
 // Leader is the id of the broker that led p when its topic was last described,

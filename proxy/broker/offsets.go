@@ -60,6 +60,10 @@ func (c *Cluster) Offsets(ctx context.Context, partitions []Partition, at int64,
 func (c *Cluster) lookUp(ctx context.Context, partitions []Partition, at int64, isolation Isolation, found map[Partition]Offset) {
 	byLeader := map[int32][]Partition{}
 	for _, p := range partitions {
+		if c.denies(p.Topic) {
+			found[p] = Offset{Err: errOutOfScope}
+			continue
+		}
 		leader := c.Leader(p)
 		byLeader[leader] = append(byLeader[leader], p)
 	}

@@ -41,6 +41,7 @@ func (a *Aside) reassignmentsAt(ctx context.Context, id int32) ([]wire.Reassignm
 			})
 		}
 	}
+	moves = slices.DeleteFunc(moves, func(m wire.Reassignment) bool { return a.cluster.denies(m.Topic) })
 	slices.SortFunc(moves, func(a, b wire.Reassignment) int {
 		return cmp.Or(cmp.Compare(a.Topic, b.Topic), cmp.Compare(a.Partition, b.Partition))
 	})

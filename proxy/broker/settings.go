@@ -49,6 +49,10 @@ func (s Settings) Number(name string) *int64 {
 func (a *Aside) Settings(ctx context.Context, topics []string, names ...string) map[string]Settings {
 	const perRequest = 1000
 	all := make(map[string]Settings, len(topics))
+	topics, denied := a.cluster.sift(topics)
+	for _, t := range denied {
+		all[t.Name] = Settings{Err: t.Err}
+	}
 	for some := range slices.Chunk(topics, perRequest) {
 		resp, err := askAny[*kmsg.DescribeConfigsResponse](ctx, a, func() kmsg.Request {
 			return settingsRequest(kmsg.ConfigResourceTypeTopic, some, names)

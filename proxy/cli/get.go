@@ -72,6 +72,11 @@ func (c *getCommand) printMissing(in *invocation, missing *wire.Missing) {
 
 // printRaw keeps standard output for the bytes, so what they cannot say goes to standard error.
 func printRaw(in *invocation, hit *record.Hit) {
+	if hit.Masked {
+		in.status = exitError
+		in.err.line("The config masks ", printable(hit.Topic), ", so its stored bytes are withheld. Leave out --raw.")
+		return
+	}
 	_, _ = in.out.Write(hit.Value.Stored())
 	if hit.Value == nil {
 		in.err.line("The value is null, which is not the same as empty.")

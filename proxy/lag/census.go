@@ -125,6 +125,8 @@ func (m *Monitor) Find(ctx context.Context, names ...string) (Roster, map[string
 			missing[name] = wire.Errorf(wire.Denied, "not authorised to describe group %.200q", name)
 		case !roll.all:
 			missing[name] = wire.Errorf(wire.Unavailable, "group %.200q was not found, but not every broker answered. %s", name, strings.Join(roll.problems, " "))
+		case m.kafka.Scoped():
+			missing[name] = wire.Errorf(wire.Denied, "not authorised to describe group %.200q: you see only the groups on topics that you may read.%s", name, alike[name])
 		default:
 			missing[name] = wire.Errorf(wire.NoSuchGroup, "no such group: %.200q.%s %s", name, alike[name], report.OutsideKafka)
 		}

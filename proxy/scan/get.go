@@ -40,6 +40,9 @@ func (s *Scanner) Get(ctx context.Context, ask wire.Get, previewBytes int) (Got,
 	if g.topic, err = s.newTopic(t, ask.Formats); err != nil {
 		return Got{}, wire.Errorf(wire.BadRequest, "%v", err)
 	}
+	if err := s.refuseOverride(t.Name, ask.Formats); err != nil {
+		return Got{}, err
+	}
 	if ask.TopicID != "" && g.topic.idText != "" && ask.TopicID != g.topic.idText {
 		got := g.missing(wire.Recreated, "%s was deleted and made again since this link was made, and the record went with it.", t.Name)
 		got.Missing.Start, got.Missing.End = nil, nil

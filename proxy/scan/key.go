@@ -9,10 +9,11 @@ import (
 
 // mayHoldKey reports whether the lane is one that the search's key is sent to
 // by Java's default partitioner or by librdkafka's. A producer may choose
-// otherwise, and partitions may have been added since.
+// otherwise, and partitions may have been added since. Where a key is masked,
+// the query names what is shown, so a masked topic is read in full.
 func (s *Search) mayHoldKey(l *lane) bool {
 	n := uint32(l.topic.partitions)
-	if s.key == nil || l.Partition == wire.WholeTopic || n == 0 {
+	if s.key == nil || l.topic.mask != nil || l.Partition == wire.WholeTopic || n == 0 {
 		return true
 	}
 	return uint32(l.Partition) == murmur2(s.key)&0x7fffffff%n || uint32(l.Partition) == crc32.ChecksumIEEE(s.key)%n

@@ -54,6 +54,9 @@ func (s *Search) freshLanes(ctx context.Context) ([]*lane, error) {
 	var lanes []*lane
 	widest := topics[0]
 	for _, t := range topics {
+		if err := s.scanner.refuseOverride(t.Name, s.formats); err != nil {
+			return nil, err
+		}
 		lanes = append(lanes, s.lanesOf(t)...)
 		if t.Partitions > widest.Partitions {
 			widest = t
@@ -92,6 +95,9 @@ func (s *Search) newLane(t *topic, p position, err error) *lane {
 func (s *Search) resumedLanes(ctx context.Context) ([]*lane, error) {
 	names := make([]string, len(s.resumed.Topics))
 	for i, saved := range s.resumed.Topics {
+		if err := s.scanner.refuseOverride(saved.Name, s.formats); err != nil {
+			return nil, err
+		}
 		names[i] = saved.Name
 	}
 	topics, err := s.scanner.cluster.Topics(ctx, names...)

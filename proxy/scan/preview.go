@@ -20,7 +20,7 @@ func (size preview) hit(t *topic, partition int32, r *view, q Matcher) record.Hi
 		Key:     payload(r.Key, r.key, size/4, query.Place{Kind: query.Key}, q),
 		Value:   payload(r.Value, r.value, size, query.Place{Kind: query.Value}, q),
 		Headers: make([]record.HitHeader, 0, min(len(r.Headers), 16)),
-		Aborted: r.Aborted, Pending: r.Pending, Undecoded: r.Undecoded,
+		Aborted: r.Aborted, Pending: r.Pending, Undecoded: r.Undecoded, Masked: t.mask != nil,
 	}
 	const headerOverhead = 64
 	spent := 0
@@ -49,7 +49,7 @@ func payload(p record.Part, from source, size preview, at query.Place, q Matcher
 		return nil
 	}
 	f.Error, f.Schema = from.problem, from.schema
-	if f.Format != record.Binary && !bytes.Equal(p.Data, from.stored) {
+	if from.stored != nil && f.Format != record.Binary && !bytes.Equal(p.Data, from.stored) {
 		if f.Truncated = f.Truncated || size > 0 && len(from.stored) > int(size); !f.Truncated {
 			f.Base64 = bytes.Clone(from.stored)
 		}

@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
+	"kafseek/proxy/access/mask"
 	"kafseek/proxy/batch"
 	"kafseek/proxy/broker"
 	"kafseek/proxy/decode"
@@ -38,6 +39,7 @@ type Scanner struct {
 	cluster  *broker.Cluster
 	limits   Limits
 	decoders *decode.Decoders
+	masks    mask.Rules
 	slots    *semaphore.Weighted // nil when searches are not limited
 	tails    *semaphore.Weighted // likewise
 	memory   *semaphore.Weighted

@@ -85,6 +85,9 @@ func (s *Scanner) Prepare(in wire.Search, opts Options) (*Search, error) {
 	if opts.Counting != 0 {
 		in.Query = fmt.Sprintf("\x00count %d", opts.Counting)
 	}
+	if id := s.MaskID(); id != "" {
+		in.Query += "\x00masks " + id // so that a cursor holds only under the masks that it was made under
+	}
 	if _, err := s.decoders.Topic("", in.KeyFormat, in.ValueFormat); err != nil {
 		return nil, wire.Errorf(wire.BadRequest, "%v", err)
 	}

@@ -47,12 +47,13 @@ func (s *Search) summary(stop wire.Stop) wire.Summary {
 		summary.Cursor = s.resumedText
 		return summary
 	}
+	summary.Restricted = slices.ContainsFunc(s.topics, func(pattern string) bool { return isGlob(pattern) && s.scanner.cluster.MayHide(pattern) })
 	summary.Frontier, summary.OtherPartitions = s.frontier(), s.others
 	summary.Complete = summary.Undecoded == 0 && s.others == 0 && !s.follow
 	left := s.follow
 	for i, l := range s.lanes {
 		c := s.coverage(l)
-		summary.Partitions[i] = c
+		summary.Partitions[i], summary.Masked = c, summary.Masked || c.Masked
 		summary.Complete = summary.Complete && c.Whole()
 		left = left || c.Remaining == nil || *c.Remaining > 0
 	}
@@ -78,6 +79,7 @@ func (p *position) extent(newest bool) (planned wire.Span, remaining int64) {
 
 func (s *Search) coverage(l *lane) wire.Coverage {
 	c := wire.Coverage{Topic: l.topic.name, Partition: l.Partition, Gaps: slices.Clone(l.Gaps)}
+	c.Masked = l.topic.mask != nil && l.Planned && s.counting == 0
 	planned, remaining := l.extent(l.newest)
 	if l.err != nil && (remaining > 0 || !l.Planned) {
 		c.Error = l.err.Error()

@@ -98,6 +98,9 @@ func (s *Scanner) expand(ctx context.Context, patterns []string) ([]broker.Topic
 				}
 			}
 		}
+		if !found && s.cluster.MayHide(glob) {
+			return nil, wire.Errorf(wire.Denied, "not authorised: %q matches no topic that you may read%s", glob, suggestion(glob, all))
+		}
 		if !found {
 			return nil, wire.Errorf(wire.NoSuchTopic, "no topic matches %q%s", glob, suggestion(glob, all))
 		}

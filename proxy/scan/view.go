@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"kafseek/proxy/access/mask"
 	"kafseek/proxy/batch"
 	"kafseek/proxy/broker"
 	"kafseek/proxy/decode"
@@ -20,16 +21,17 @@ type topic struct {
 	partitions int32
 	decoder    *decode.Topic
 	screen     *decode.Screen // nil when the search has no pre-check
+	mask       *mask.Mask     // nil when nothing is hidden
 }
 
 func (s *Scanner) newTopic(t broker.Topic, formats wire.Formats) (*topic, error) {
 	decoder, err := s.decoders.Topic(t.Name, formats.KeyFormat, formats.ValueFormat)
-	return &topic{name: t.Name, id: t.ID, idText: t.ID.String(), partitions: t.Partitions, decoder: decoder}, err
+	return &topic{name: t.Name, id: t.ID, idText: t.ID.String(), partitions: t.Partitions, decoder: decoder, mask: s.masks.On(t.Name)}, err
 }
 
 func (s *Search) newTopic(t broker.Topic) *topic {
 	shared, _ := s.scanner.newTopic(t, s.formats) // Prepare has checked the formats
-	if s.sieve != nil {
+	if s.sieve != nil && shared.mask == nil {
 		shared.screen = shared.decoder.Screen(s.sieve.Literals())
 	}
 	return shared
@@ -43,7 +45,7 @@ func (t *topic) sieved(ctx context.Context, key, value []byte) bool {
 
 // explain adds to a field that is not decoded why each decoder passed it over.
 func (t *topic) explain(ctx context.Context, f *record.Field, side decode.Side, stored []byte) {
-	if f != nil && (f.Format == record.Binary || f.Error != "") {
+	if f != nil && t.mask == nil && (f.Format == record.Binary || f.Error != "") {
 		f.Refusals = t.decoder.Explain(ctx, side, stored)
 	}
 }
@@ -57,9 +59,10 @@ type view struct {
 
 // source is what a key or value was decoded from.
 type source struct {
-	stored  []byte
-	schema  *record.Schema
-	problem string
+	stored    []byte // nil if masked
+	schema    *record.Schema
+	problem   string
+	undecoded bool
 }
 
 // load makes v the current record, borrowing from the batch and reusing v's memory.
@@ -68,6 +71,9 @@ func (v *view) load(ctx context.Context, t *topic, records *batch.Records) (err 
 	v.Key, v.key = v.decode(ctx, t, decode.Key, records.Key)
 	v.Value, v.value = v.decode(ctx, t, decode.Value, records.Value)
 	v.Headers, err = records.AppendHeaders(v.Headers[:0])
+	if t.mask != nil {
+		v.hide(t.mask)
+	}
 	return err
 }
 
@@ -80,7 +86,7 @@ func (v *view) decode(ctx context.Context, t *topic, side decode.Side, stored []
 	}
 	result := t.decoder.Decode(ctx, side, stored, &v.scratch[side])
 	v.Undecoded = v.Undecoded || result.Undecoded
-	return result.Part, source{stored, result.Schema, result.Error}
+	return result.Part, source{stored, result.Schema, result.Error, result.Undecoded}
 }
 
 // detached is a copy that the next load leaves alone. It still borrows from the batch.

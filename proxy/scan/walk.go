@@ -23,7 +23,9 @@ func (m *matcher) walk(ctx context.Context, b *batch.Batch) (read tally, err err
 		return m.countUnseen(b, &records)
 	}
 	var pass query.Pass
-	if m.sieve != nil {
+	// The pre-check reads stored bytes, so even its speed would tell of hidden ones.
+	sieving := m.sieve != nil && m.lane.topic.mask == nil
+	if sieving {
 		pass = m.sieve.Over(records.Bytes())
 	}
 	candidate := -1 // where the pre-check next sees a possible hit
@@ -53,7 +55,7 @@ func (m *matcher) walk(ctx context.Context, b *batch.Batch) (read tally, err err
 			}
 			continue
 		}
-		if m.sieve != nil {
+		if sieving {
 			if candidate < records.Start {
 				if candidate = pass.Next(records.Start); candidate < 0 {
 					candidate = len(records.Bytes())

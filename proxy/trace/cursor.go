@@ -31,7 +31,7 @@ type cursor struct {
 
 // fingerprint hashes what decides a trace's sightings, apart from its times.
 func (r *run) fingerprint() string {
-	sum := sha256.Sum256(fmt.Appendf(nil, "%q %t %q %q", r.ids, r.ask.Separate, r.ask.Topics, r.stages))
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q %t %q %q%s", r.ids, r.ask.Separate, r.ask.Topics, r.stages, r.Scanner.MaskID()))
 	return base64.RawURLEncoding.EncodeToString(sum[:9])
 }
 

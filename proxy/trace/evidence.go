@@ -42,9 +42,10 @@ type pass struct {
 	// Before holds commits that were read before its end offsets were fixed.
 	Before map[string]int64 `json:"before,omitempty"`
 
-	Read      map[string]*topicRead `json:"read"` // empty until it has been planned
-	Undecoded int64                 `json:"undecoded,omitempty"`
-	Cursor    string                `json:"cursor,omitempty"`
+	Read       map[string]*topicRead `json:"read"` // empty until it has been planned
+	Undecoded  int64                 `json:"undecoded,omitempty"`
+	Restricted bool                  `json:"restricted,omitempty"` // as in wire.Summary
+	Cursor     string                `json:"cursor,omitempty"`
 
 	// passedBefore stands in for Before, where that would have to hold every group.
 	passedBefore func(group string, p broker.Partition, offset int64) bool
@@ -91,11 +92,14 @@ func (p *pass) problem(topic string) string {
 }
 
 // hidden says what, apart from problems with topics, could hide a record from the pass.
-func (p *pass) hidden() []string {
-	if p.Undecoded == 0 {
-		return nil
+func (p *pass) hidden() (doubts []string) {
+	if p.Undecoded > 0 {
+		doubts = append(doubts, amount.Plural(p.Undecoded, "record")+" could not be decoded")
 	}
-	return []string{amount.Plural(p.Undecoded, "record") + " could not be decoded"}
+	if p.Restricted {
+		doubts = append(doubts, "the glob could match topics that you are not authorised to read")
+	}
+	return doubts
 }
 
 // unread lists what keeps the asked range of these topics from having been read in full.

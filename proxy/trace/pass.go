@@ -80,7 +80,7 @@ func (r *run) read(ctx context.Context, p *pass) error {
 	r.seen.sort()
 	p.Since, p.Until, p.Undecoded, p.Cursor = summary.Since, summary.Until, summary.Undecoded, summary.Cursor
 	if len(summary.Partitions) > 0 {
-		p.Read = byTopic(summary.Partitions)
+		p.Read, p.Restricted = byTopic(summary.Partitions), summary.Restricted
 	}
 	return nil
 }
@@ -107,6 +107,8 @@ func byTopic(partitions []wire.Coverage) map[string]*topicRead {
 			t.Problem = fmt.Sprintf("%s/%d could not be read (%s)", c.Topic, c.Partition, c.Error)
 		case !c.Whole():
 			t.Problem = cmp.Or(t.Problem, c.Topic+" was not read in full")
+		case c.Masked:
+			t.Problem = cmp.Or(t.Problem, c.Topic+" is masked, which could hide the id")
 		}
 		if t.Trimmed = t.Trimmed || c.Trimmed; c.To != nil && *c.To > 0 {
 			t.Ends[c.Partition] = *c.To

@@ -17,6 +17,9 @@ type Hit struct {
 	Aborted     bool `json:"aborted,omitempty"`
 	Pending     bool `json:"pending,omitempty"`
 	Undecoded   bool `json:"undecoded,omitempty"` // a search may have missed what the key or value holds
+	// Masked says that masking rules were applied. Sizes are then those of the
+	// text as shown, and no field has the stored bytes.
+	Masked bool `json:"masked,omitempty"`
 }
 
 // HitHeader is one header of a Hit.
@@ -120,9 +123,9 @@ func (h *Hit) Record() Record {
 
 // Flags names what sets the hit apart from a committed, readable record.
 func (h *Hit) Flags() (flags []string) {
-	for i, set := range [...]bool{h.Aborted, h.Pending, h.Undecoded} {
+	for i, set := range [...]bool{h.Aborted, h.Pending, h.Undecoded, h.Masked} {
 		if set {
-			flags = append(flags, [...]string{"aborted", "pending", "undecoded"}[i])
+			flags = append(flags, [...]string{"aborted", "pending", "undecoded", "masked"}[i])
 		}
 	}
 	return flags

@@ -20,7 +20,7 @@ type Note struct {
 // However many partitions there are, the notes are few and short.
 func Notes(s *wire.Summary, loc *time.Location) []Note {
 	return slices.Concat(
-		errorNotes(s), gapNotes(s), hiddenNotes(s), undecodedNotes(s), keyNotes(s),
+		errorNotes(s), gapNotes(s), hiddenNotes(s), undecodedNotes(s), keyNotes(s), accessNotes(s),
 		trimmedNotes(s, loc), tailNotes(s), loweredNotes(s), readSinceNotes(s, loc),
 	)
 }

@@ -14,7 +14,7 @@ const (
 	BadQuery    Code = "bad-query"   // mend the query at Span
 	BadCursor   Code = "bad-cursor"  // start again without the cursor
 	NoSuchTopic Code = "no-such-topic"
-	Denied      Code = "denied"      // Kafka refused the proxy's credentials
+	Denied      Code = "denied"      // by the access rules, or by Kafka to the proxy's credentials
 	Busy        Code = "busy"        // too many requests are open on this socket
 	Unavailable Code = "unavailable" // Kafka did not answer; try again
 )

@@ -41,6 +41,7 @@ type Request struct {
 	ID     int64   `json:"id"`
 	Search *Search `json:"search,omitempty"`
 	Get    *Get    `json:"get,omitempty"`
+	Token  string  `json:"token,omitempty"`
 
 	Group       *WatchGroup `json:"group,omitempty"`
 	TopicGroups *GroupsOn   `json:"topicGroups,omitempty"`
@@ -87,6 +88,7 @@ type Reply struct {
 	Type       Say          `json:"type"`
 	ID         int64        `json:"id"`
 	Hello      *Hello       `json:"hello,omitempty"`
+	Login      *Login       `json:"login,omitempty"`
 	Hits       []record.Hit `json:"hits,omitempty"`
 	Progress   *Progress    `json:"progress,omitempty"`
 	Summary    *Summary     `json:"summary,omitempty"`
@@ -120,6 +122,12 @@ type Hello struct {
 	Formats   []string   `json:"formats,omitempty"` // the names that Formats can take
 	Examples  []Example  `json:"examples,omitempty"`
 	Pipelines []Pipeline `json:"pipelines,omitempty"` // by name
+
+	User *User `json:"user,omitempty"` // unless the proxy lets everyone in
+	// Name is what cluster=NAME calls this cluster, and Clusters are all that the
+	// user may see. Both are absent if the proxy's one cluster has no name.
+	Name     string   `json:"name,omitempty"`
+	Clusters []string `json:"clusters,omitempty"`
 }
 
 // Example is something to click on the first page.

@@ -59,6 +59,11 @@ type Summary struct {
 	// Undecoded counts records in the range whose content the query could not
 	// see. It carries over a cursor.
 	Undecoded int64 `json:"undecoded"`
+	// Masked says that some topic was masked, so that the query could not see all of it.
+	Masked bool `json:"masked,omitempty"`
+	// Restricted says that a glob could match topics that the user may not read.
+	// Those are left out, and nothing tells whether there are any.
+	Restricted bool `json:"restricted,omitempty"`
 	// EarlierHits counts the hits delivered before the cursor.
 	EarlierHits int64  `json:"earlierHits,omitempty"`
 	Cursor      string `json:"cursor,omitempty"`
@@ -112,6 +117,8 @@ type Coverage struct {
 	Remaining *int64 `json:"remaining"`
 	// Error says why some of the partition could not be read.
 	Error string `json:"error,omitempty"`
+	// Masked says that the topic's records were masked before they were matched.
+	Masked bool `json:"masked,omitempty"`
 	// Gaps are offsets that were passed over for good.
 	Gaps []Gap `json:"gaps,omitempty"`
 	// Hidden are offsets behind a transaction that was open when the search began.

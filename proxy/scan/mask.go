@@ -1,0 +1,54 @@
+package scan
+
+import (
+	"strings"
+
+	"kafseek/proxy/access/mask"
+	"kafseek/proxy/broker"
+	"kafseek/proxy/decode"
+	"kafseek/shared/wire"
+)
+
+// On returns a Scanner for a cluster, or for one user's view of it, that shares
+// this one's slots, fetch rate and memory. Nil decoders keep this one's.
+func (s *Scanner) On(cluster *broker.Cluster, decoders *decode.Decoders, masks mask.Rules) *Scanner {
+	other := *s
+	if other.cluster, other.masks = cluster, masks; decoders != nil {
+		other.decoders = decoders
+	}
+	return &other
+}
+
+// MaskID tells one set of masks from another, and is empty for none.
+func (s *Scanner) MaskID() string { return s.masks.ID() }
+
+// refuseOverride keeps a masked topic to the formats that its rules were written for.
+func (s *Scanner) refuseOverride(topic string, formats wire.Formats) error {
+	for _, format := range []string{formats.KeyFormat, formats.ValueFormat} {
+		if format = strings.TrimSpace(format); format != "" && !strings.EqualFold(format, "auto") && s.masks.On(topic) != nil {
+			return wire.Errorf(wire.Denied, "%s is masked, so it cannot be read in another format", topic)
+		}
+	}
+	return nil
+}
+
+// hide masks the view, and forgets the stored bytes. Every record that is matched
+// or shown has come through here, by way of load.
+func (v *view) hide(m *mask.Mask) {
+	var ok bool
+	v.Key, ok = m.Key(v.Key, v.key.undecoded)
+	v.key = v.key.masked(ok)
+	v.Value, ok = m.Value(v.Value, v.value.undecoded)
+	v.value, v.Undecoded = v.value.masked(ok), v.Undecoded || !ok
+	for i, h := range v.Headers {
+		v.Headers[i] = m.Header(h)
+	}
+}
+
+// masked drops the decoder's error too, which can spell out a part's first bytes.
+func (from source) masked(applied bool) source {
+	if !applied {
+		return source{problem: "withheld: the topic is masked, and this is not in a form that its masks can be applied to"}
+	}
+	return source{schema: from.schema}
+}

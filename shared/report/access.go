@@ -1,0 +1,23 @@
+package report
+
+import (
+	"slices"
+
+	"kafseek/shared/wire"
+)
+
+func accessNotes(s *wire.Summary) (notes []Note) {
+	var masked []string
+	for _, p := range s.Partitions {
+		if p.Masked {
+			masked = append(masked, p.Topic)
+		}
+	}
+	if masked = slices.Compact(masked); len(masked) > 0 {
+		notes = append(notes, Note{Warning: true, Text: "Masking applies to " + someOf(masked) + ": what it hides was not searched, and is not shown."})
+	}
+	if s.Restricted {
+		notes = append(notes, Note{Warning: true, Text: "A glob takes in only the topics that you may read. Any others were not searched."})
+	}
+	return notes
+}
