@@ -37,8 +37,8 @@ func (e *evidence) heldUp(g *wire.Group, s *sighting) (_ finding, waits bool) {
 		return say(wire.Unknown, true, "is %s. %s", distance(at), p.Reason)
 	case p.Status != wire.StatusStalled:
 		return say(wire.Unknown, true, "is %s. Its commit has not been watched for long enough to say whether it moves.", distance(at))
-	case g.Type == wire.ShareGroup && at.Ahead > 0:
-		return say(wire.Unknown, false, "is a share group whose oldest unacknowledged record is %s. Later records may be done, and the broker does not say which.", distance(at))
+	case g.Type == wire.ShareGroup: // its start offset trails its acknowledgements
+		return say(wire.Unknown, false, "is a share group whose start offset stands %s. Records from there on may be done, and the broker does not say which.", distance(at))
 	}
 	f, _ := say(wire.Blocked, false, "is stalled %s", stalledOn(at, p, s))
 	f.Stuck = p.Next

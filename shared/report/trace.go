@@ -99,9 +99,11 @@ func sightingItem(s wire.Sighting, loc *time.Location) string {
 	} else if s.Pending {
 		item += " (pending)"
 	}
+	parts := []string{item}
 	for _, at := range s.Groups {
-		item += "; " + codeSpan(at.Name) + ": " + Position(at)
+		parts = append(parts, codeSpan(at.Name)+": "+Position(at))
 	}
+	item = strings.Join(parts, "; ")
 	if s.Value != nil && s.Value.Text != "" && s.Value.Format != record.Binary {
 		item += "\n  - " + codeSpan(s.Value.Text)
 	}

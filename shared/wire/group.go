@@ -165,7 +165,7 @@ type PartitionLag struct {
 	Start *int64 `json:"start"`
 	End   *int64 `json:"end"`
 	// Committed is the next offset that the group will read, null if there is
-	// none. For a share group, it is the first that is not yet acknowledged.
+	// none. For a share group, it is the start offset, which can trail its acknowledgements.
 	Committed   *int64      `json:"committed"`
 	CommitState CommitState `json:"commitState"`
 	// Lag counts offsets from the later of the commit and the log's start,
