@@ -23,6 +23,7 @@ func (t *Tab) listenToUser() {
 		listen(document, string(kind), func(event js.Value) { t.dispatch(kind, event) })
 	}
 	t.listenToSweeps()
+	t.listenToResizes()
 	listen(document, "mousedown", func(event js.Value) {
 		if closest(event.Get("target"), "[data-keep-focus]").Truthy() {
 			event.Call("preventDefault")

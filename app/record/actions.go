@@ -1,7 +1,6 @@
 package record
 
 import (
-	"kafseek/app/page"
 	"kafseek/shared/wire"
 )
 
@@ -25,12 +24,10 @@ type Actions struct {
 }
 
 // Actions joins the panel to its page.
-func (p *Panel) Actions(actions Actions) { p.actions, p.drawn = actions, page.Region{} }
+func (p *Panel) Actions(actions Actions) { p.actions = actions }
 
 // SetFormats says how the page's records are decoded, so that the panel fetches
 // them in the same way. Call it before Show or Fetch.
 func (p *Panel) SetFormats(formats wire.Formats) {
-	if formats != p.formats {
-		p.formats, p.drawn = formats, page.Region{}
-	}
+	p.formats = formats
 }

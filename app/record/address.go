@@ -43,8 +43,10 @@ func ParsePath(path []string) (wire.Get, error) {
 }
 
 // Link is the route of a record's own page.
-func Link(at wire.Get) string {
+func Link(at wire.Get) string { return linkTo(at).String() }
+
+func linkTo(at wire.Get) route.Route {
 	r := route.Route{Page: Route, Path: Path(at)}
 	r.Set("topicId", at.TopicID)
-	return r.String()
+	return r
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"strconv"
+	"strings"
 
 	g "maragu.dev/gomponents"
 	c "maragu.dev/gomponents/components"
@@ -12,6 +13,7 @@ import (
 	"kafseek/app/page"
 	"kafseek/app/ui"
 	"kafseek/shared/amount"
+	"kafseek/shared/query"
 	"kafseek/shared/record"
 )
 
@@ -19,61 +21,131 @@ const (
 	mostMarks = 1000
 	// blockBytes is about how much goes in one block. The browser lays out only the blocks in view.
 	blockBytes = 16 << 10
+	// So much is drawn unasked.
+	openText   = 32 << 10
+	openBinary = 4 << 10
 	// Beyond these sizes the markup would be too much for a tab.
-	mostColoured = 256 << 10
-	mostText     = 16 << 20
-	mostBinary   = 1 << 20
+	mostText   = 16 << 20
+	mostBinary = 1 << 20
 
 	// A longer field scrolls in a box of its own, which opens at the match.
 	longText   = 4 << 10
 	longBinary = 256
-
-	openBlock = `<span class="block">`
-	nextBlock = `</span>` + openBlock
+	longLines  = 60
 )
 
-// content shows a whole field in the way that suits its format.
-func (p *Panel) content(field *record.Field, part record.Part, found ui.Found) g.Node {
-	if badge := ui.Absent(field); badge != nil {
+// content shows a pane in its view.
+func (p *Panel) content(n *pane) g.Node {
+	if badge := ui.Absent(n.field); badge != nil {
 		return badge
 	}
-	binary := field.Format == record.Binary
-	data := part.Data[:ui.CharacterStart(part.Data, min(len(part.Data), mostText))]
-	if binary {
-		data = part.Data[:min(len(part.Data), mostBinary)]
+	if n.storedUnknown() {
+		return h.Small(g.Text("The stored bytes are shown once the whole record is loaded."))
 	}
-	long := len(data) > longText || binary && len(data) > longBinary
-	painter := ui.NewPainter(data, found.Spans)
-	painter.Markup(openBlock)
-	switch {
-	case binary:
-		paintHex(painter, len(data), field.Start, p.hexLine())
-	case field.Format == record.JSON && field.Start == 0: // from the middle, nothing tells a string from the rest
-		paintJSON(painter, data, len(data) <= mostColoured)
-	default:
-		paintText(painter, data, 0, len(data))
+	data := n.part.Data
+	hex := n.view == hexView || n.view == readView && n.part.Format == record.Binary
+	long := len(data) > longText || hex && len(data) > longBinary || n.outline != nil && len(n.outline.lines) > longLines
+	box := g.Group{
+		c.Classes{"hex": hex, "long": long, "tree": n.outline != nil, "picked": p.picked(n.id)},
+		g.If(long && !n.centred, page.CentreMark()),
 	}
-	painter.Markup(`</span>`)
+	n.centred = true
+	if n.outline != nil {
+		return h.Pre(box, p.outlineView(n.outline))
+	}
+	if n.painted == nil {
+		n.painted = p.paint(n, hex)
+	}
 	return g.Group{
-		g.If(field.Error != "", ui.Notice(ui.Warning, "Not decoded: "+field.Error)),
-		g.If(len(data) < len(part.Data), ui.Notice(ui.Warning, "Only the first "+amount.Size(int64(len(data)))+" is drawn. Copy takes all of it.")),
-		h.Pre(c.Classes{"hex": binary, "long": long}, g.If(long, g.Group{page.CentreMark(), h.TabIndex("0")}), painter.Node()),
-		g.If(binary && !field.Truncated, readings(data)),
+		h.Pre(box, h.TabIndex("0"), g.If(!long, g.Group{pickable(n.id), h.Role("button"), h.Aria("haspopup", "menu")}), n.painted),
+		g.If(!n.whole && (len(data) > openText || hex && len(data) > openBinary),
+			ui.Button(prefix+"unfold", "small", page.Value(n.id), g.Text("Show more"))),
+		g.If(hex && !n.field.Truncated, readings(data)),
 	}
 }
 
-// paintText starts a new block now and then, at a line end if there is one.
+func (p *Panel) paint(n *pane, hex bool) g.Node {
+	data, most := n.part.Data, openText
+	switch {
+	case hex && n.whole:
+		most = mostBinary
+	case hex:
+		most = openBinary
+	case n.whole:
+		most = mostText
+	}
+	painter := ui.NewPainter(data, n.found.Spans)
+	if !hex {
+		paintStretches(painter, data, n.found.Spans, 0, len(data), most, "")
+		return painter.Node()
+	}
+	width := p.hexLine()
+	from := min(max(n.found.Focus.From-most/2, 0), max(len(data)-most, 0)) / width * width
+	to := min(from+most+width, len(data))
+	paintGap(painter, from, "")
+	paintHex(painter, from, to, n.field.Start, width)
+	paintGap(painter, len(data)-to, "")
+	return painter.Node()
+}
+
+// paintStretches draws about most of the bytes from..to: their start, and the
+// stretch round the first match beyond it. A click on a gap unfolds target, if there is one.
+func paintStretches(p *ui.Painter, data []byte, spans []query.Span, from, to, most int, target string) {
+	if to-from <= most {
+		paintText(p, data, from, to)
+		return
+	}
+	end := ui.CharacterStart(data, from+most/2)
+	paintText(p, data, from, end)
+	if span, found := firstSpan(spans, end, to); found {
+		start := max(ui.CharacterStart(data, max(span.From-most/4, 0)), end)
+		paintGap(p, start-end, target)
+		end = ui.CharacterStart(data, min(start+most/2, to))
+		paintText(p, data, start, end)
+	}
+	paintGap(p, to-end, target)
+}
+
+func paintGap(p *ui.Painter, size int, target string) {
+	if size > 0 {
+		p.Markup(more(target, amount.Size(int64(size))+" not shown"))
+	}
+}
+
+// more stands for what is not drawn. Neither argument holds any of a record's content.
+func more(target, text string) string {
+	return `<span class="more"` + unfoldAttributes(target) + `>… ` + text + `</span>`
+}
+
+func unfoldAttributes(target string) string {
+	if target == "" {
+		return ""
+	}
+	var html strings.Builder
+	_ = page.On(page.Click, prefix+"unfold").Render(&html) // a strings.Builder never fails
+	_ = page.Value(target).Render(&html)
+	return html.String()
+}
+
+// paintText puts long text in blocks, which end at a line end if there is one.
 func paintText(p *ui.Painter, data []byte, from, to int) {
-	for to-from > blockBytes {
-		end := ui.CharacterStart(data, from+blockBytes)
-		if line := bytes.LastIndexByte(data[from:end], '\n'); line >= 0 {
+	if to-from <= blockBytes {
+		p.Paint(ui.Lines, from, to)
+		return
+	}
+	for from < to {
+		end := ui.CharacterStart(data, min(from+blockBytes, to))
+		if line := bytes.LastIndexByte(data[from:end], '\n'); line >= 0 && end < to {
 			end = from + line + 1
 		}
+		if end <= from {
+			end = to
+		}
+		p.Markup(`<span class="block">`)
 		p.Paint(ui.Lines, from, end)
-		p.Markup(nextBlock)
+		p.Markup(`</span>`)
 		from = end
 	}
-	p.Paint(ui.Lines, from, to)
 }
 
 // hexLine is how many bytes fit on a line of a dump.
@@ -85,25 +157,27 @@ func (p *Panel) hexLine() int {
 }
 
 // paintHex writes a dump: position, digits and readable bytes. A short field needs only its digits.
-func paintHex(p *ui.Painter, size, start, hexLine int) {
-	if size <= 8 {
-		p.Paint(ui.Hex, 0, size)
+func paintHex(p *ui.Painter, first, end, start, width int) {
+	if end <= 8 {
+		p.Paint(ui.Hex, 0, end)
 		p.Markup(` <span class="dim">`)
-		p.Paint(ui.Readable, 0, size)
+		p.Paint(ui.Readable, 0, end)
 		p.Markup(`</span>`)
 		return
 	}
-	for from := 0; from < size; from += hexLine {
-		to := min(from+hexLine, size)
-		if from > 0 && from%(blockBytes/4) == 0 {
-			p.Markup(nextBlock)
+	p.Markup(`<span class="block">`)
+	for from := first; from < end; from += width {
+		to := min(from+width, end)
+		if from > first && (from-first)%(2*openBinary) == 0 {
+			p.Markup(`</span><span class="block">`)
 		}
 		p.Markup(fmt.Sprintf(`<span class="dim">%04x</span>  `, start+from))
 		p.Paint(ui.Hex, from, to)
-		p.Markup(fmt.Sprintf(`%*s <span class="dim">`, 3*(from+hexLine-to), ""))
+		p.Markup(fmt.Sprintf(`%*s <span class="dim">`, 3*(from+width-to), ""))
 		p.Paint(ui.Readable, from, to)
 		p.Markup("</span>\n")
 	}
+	p.Markup(`</span>`)
 }
 
 // readings offers the integer that Kafka's own serialisers would have written as these bytes.

@@ -11,15 +11,12 @@ import (
 
 	"kafseek/app/apptest"
 	"kafseek/app/page"
-	"kafseek/app/ui"
 	"kafseek/shared/record"
 	"kafseek/shared/wire"
 )
 
 func laidOut(text string) string {
-	p := ui.NewPainter([]byte(text), nil)
-	paintJSON(p, []byte(text), true)
-	return apptest.Text(page.Draw("", p.Node()))
+	return apptest.Text(page.Draw("", new(Panel).outlineView(newOutline(valuePane, []byte(text), nil))))
 }
 
 func TestJSONIsIndentedWithoutChangingAToken(t *testing.T) {
@@ -53,18 +50,16 @@ func TestIntegerIsOfferedForTheSizesThatSerialisersWrite(t *testing.T) {
 	}
 }
 
-func TestCutRecordSaysSoWhenCopiedAndKeepsItsPartIfTheRestIsGone(t *testing.T) {
+func TestCutRecordIsNeverCopiedInPartAndStaysIfTheRestIsGone(t *testing.T) {
 	tab, env := apptest.New()
 	p := NewPanel(env)
 	p.Show(&record.Hit{Topic: "t", TopicID: "id", Offset: 7, Value: record.NewField(record.Part{Data: []byte("start and the rest")}, 5, 0)})
-	p.Handle(page.Event{Name: "copy-field", Value: "Value"})
-	assert.Equal(t, []string{"Only the part shown was copied"}, tab.Notices)
-
-	p.Handle(page.Event{Name: "fetch-record"})
+	click(p, "copy", valuePane)
 	tab.Greet()
 	assert.Equal(t, &wire.Get{Topic: "t", TopicID: "id", Offset: 7, Whole: true}, tab.Last().Get)
 	tab.Reply(wire.Reply{Type: wire.SayMissing, Missing: &wire.Missing{Reason: wire.Deleted, Message: "retention removed it"}})
 	assert.Regexp(t, "Retention removed it.*start", apptest.Text(p.View("panel")))
+	assert.Empty(t, tab.Clipboard)
 }
 
 func TestLateAnswerNeverReplacesTheRecordOnShow(t *testing.T) {

@@ -97,6 +97,8 @@ func TestLargeRecordsAreCutSaySoAndLoadOnRequest(t *testing.T) {
 	b.button("Load all")
 	b.see(value+" pre", "opening")
 	b.see(value+" mark", "needle")
+	b.click(value+" .more", "")
+	b.count(value+" .more", 0)
 	assert.Equal(t, len(large), eval[int](b, `document.querySelector(%s).textContent.replace(/\s/g, "").length`, value+" pre"))
 }
 
@@ -110,7 +112,7 @@ func TestRecordContentIsNeverMarkup(t *testing.T) {
 	assert.Equal(t, []string{markup, markup}, b.texts(hits+" :is(.key, .value)"))
 	assert.Equal(t, []string{markup, markup, markup, markup}, b.texts("#panel :is(pre, th)"))
 	b.count("main :is(img, b)", 0)
-	assert.Equal(t, "Kafseek", eval[string](b, `document.title`))
+	assert.Contains(t, eval[string](b, `document.title`), "Search · Kafseek")
 }
 
 func TestAbortedAndPendingRecordsAreLabelled(t *testing.T) {

@@ -1,0 +1,101 @@
+// Package diff says how two records differ: JSON by field and other text by line.
+package diff
+
+import (
+	"bytes"
+	"strconv"
+
+	"kafseek/shared/record"
+)
+
+// Most is how many changes are listed.
+const Most = 200
+
+// Change is one difference. Old or New is nil where that side has nothing.
+type Change struct {
+	Where    string
+	Old, New []byte
+}
+
+// Diff lists changes in the order key, headers, value.
+type Diff struct {
+	Changes []Change
+	More    bool // there are changes beyond Most
+	Rough   bool // lines were too many to align, so some that are listed may be in both records
+}
+
+// Records compares keys, headers and values.
+func Records(a, b *record.Record) *Diff {
+	d := &Diff{}
+	d.part("key", "key ", a.Key, b.Key)
+	d.headers(a.Headers, b.Headers)
+	d.part("value", "", a.Value, b.Value)
+	return d
+}
+
+func (d *Diff) add(where string, a, b []byte) {
+	if d.More = len(d.Changes) == Most; !d.More {
+		d.Changes = append(d.Changes, Change{where, a, b})
+	}
+}
+
+// part calls the whole by name, and puts prefix before the name of a piece of it.
+func (d *Diff) part(name, prefix string, a, b record.Part) {
+	before := len(d.Changes)
+	switch {
+	case a.Null() == b.Null() && bytes.Equal(a.Data, b.Data):
+	case a.Null() || b.Null():
+		d.add(name, shown(a), shown(b))
+	case a.Kind().IsJSON() && b.Kind().IsJSON():
+		if d.json(name, prefix, a.Data, b.Data); len(d.Changes) == before {
+			d.add(name+" (only in spacing or order)", a.Data, b.Data)
+		}
+	default:
+		d.lines(name, split(a), split(b))
+	}
+}
+
+func shown(p record.Part) []byte {
+	if !p.Null() && p.Kind() == record.Binary {
+		return record.AppendHex(nil, p.Data)
+	}
+	return p.Data
+}
+
+// headers pairs a repeated name by its turn.
+func (d *Diff) headers(a, b []record.Header) {
+	waiting := queues{}
+	for i, header := range b {
+		waiting.push(string(header.Name), i)
+	}
+	paired := make([]bool, len(b))
+	for _, header := range a {
+		name := "header." + string(header.Name)
+		if i, ok := waiting.pop(string(header.Name)); ok {
+			paired[i] = true
+			d.part(name, name+" ", header.Value, b[i].Value)
+		} else {
+			d.add(name, shown(header.Value), nil)
+		}
+	}
+	for i, header := range b {
+		if !paired[i] {
+			d.add("header."+string(header.Name), nil, shown(header.Value))
+		}
+	}
+}
+
+// queues hold the places at which each name stands.
+type queues map[string][]int
+
+func (q queues) push(name string, i int) { q[name] = append(q[name], i) }
+
+func (q queues) pop(name string) (i int, ok bool) {
+	if len(q[name]) == 0 {
+		return 0, false
+	}
+	i, q[name] = q[name][0], q[name][1:]
+	return i, true
+}
+
+func lineName(name string, i int) string { return name + ", line " + strconv.Itoa(i+1) }

@@ -1,0 +1,174 @@
+// Package jsontree finds its way round JSON text without parsing any number, so
+// none can change. The text may stop short, and nothing in it causes a panic.
+package jsontree
+
+import (
+	"bytes"
+	"encoding/json"
+	"sort"
+)
+
+// Tree is JSON text with an index of its objects and arrays, so that stepping
+// over one costs the same whatever its size.
+type Tree struct {
+	data  []byte
+	boxes []box // by from
+}
+
+type box struct{ from, to, commas int32 }
+
+// Node is one value: the bytes From..To. In an object, its name is the bytes
+// NameFrom..NameTo, quotes included; elsewhere those are equal.
+type Node struct {
+	NameFrom, NameTo int
+	From, To         int
+}
+
+// Index reads data once.
+func Index(data []byte) *Tree {
+	t := &Tree{data: data}
+	var open []int32
+	for i := 0; i < len(data); i++ {
+		switch c := data[i]; {
+		case c == '"':
+			i = stringEnd(data, i) - 1
+		case c == '{' || c == '[':
+			open = append(open, int32(len(t.boxes)))
+			t.boxes = append(t.boxes, box{from: int32(i), to: int32(len(data)) + 1})
+		case len(open) == 0:
+		case c == ',':
+			t.boxes[open[len(open)-1]].commas++
+		case c == '}' || c == ']':
+			t.boxes[open[len(open)-1]].to = int32(i + 1)
+			open = open[:len(open)-1]
+		}
+	}
+	return t
+}
+
+// Root is the outermost value.
+func (t *Tree) Root() Node {
+	from := t.pastSpace(len(t.data) - len(bytes.TrimPrefix(t.data, []byte("\ufeff"))))
+	return Node{from, from, from, t.end(from)}
+}
+
+// Raw is a value as it is written.
+func (t *Tree) Raw(n Node) []byte { return t.data[n.From:n.To] }
+
+// Kind is a value's first byte, or 0 where the text stops before it.
+func (t *Tree) Kind(n Node) byte { return t.at(n.From) }
+
+// Len is the number of members or elements, and 0 for any other value.
+func (t *Tree) Len(n Node) int {
+	if kind := t.Kind(n); kind != '{' && kind != '[' {
+		return 0
+	}
+	if first := t.at(t.pastSpace(n.From + 1)); first == '}' || first == ']' || first == 0 {
+		return 0
+	}
+	return int(t.box(n.From).commas) + 1
+}
+
+// Closed reports whether the text goes on to the end of an object or array.
+func (t *Tree) Closed(n Node) bool { return int(t.box(n.From).to) <= len(t.data) }
+
+// Each visits the members or elements in order, until visit returns false.
+func (t *Tree) Each(n Node, visit func(Node) bool) {
+	at := n.From
+	for range t.Len(n) {
+		if at = t.pastSpace(at + 1); at >= n.To {
+			return
+		}
+		child := Node{NameFrom: at, NameTo: at, From: at}
+		if t.Kind(n) == '{' {
+			child.NameTo = t.end(at)
+			child.From = t.pastSpace(t.pastSpace(child.NameTo) + 1)
+		}
+		child.To = t.end(child.From)
+		if at = t.pastSpace(child.To); !visit(child) {
+			return
+		}
+	}
+}
+
+// Lineage is the value that starts at from, after all that hold it. It is nil if none starts there.
+func (t *Tree) Lineage(from int) []Node {
+	lineage := []Node{t.Root()}
+	for lineage[len(lineage)-1].From != from {
+		depth := len(lineage)
+		t.Each(lineage[depth-1], func(child Node) bool {
+			if child.From == from || child.From < from && from < child.To {
+				lineage = append(lineage, child)
+			}
+			return len(lineage) == depth
+		})
+		if len(lineage) == depth {
+			return nil
+		}
+	}
+	return lineage
+}
+
+// Name is a member's name without its quotes and escapes.
+func (t *Tree) Name(n Node) string { return bare(t.data[n.NameFrom:n.NameTo]) }
+
+// Text is a string without its quotes and escapes, and any other value as it is written.
+func (t *Tree) Text(n Node) string { return bare(t.Raw(n)) }
+
+func bare(raw []byte) string {
+	var text string
+	if len(raw) == 0 || raw[0] != '"' || json.Unmarshal(raw, &text) != nil {
+		return string(raw)
+	}
+	return text
+}
+
+func (t *Tree) at(i int) byte {
+	if i < len(t.data) {
+		return t.data[i]
+	}
+	return 0
+}
+
+// box finds nothing only in damaged text, where a bracket was indexed as part of a string.
+func (t *Tree) box(from int) box {
+	if i := sort.Search(len(t.boxes), func(i int) bool { return int(t.boxes[i].from) >= from }); i < len(t.boxes) && int(t.boxes[i].from) == from {
+		return t.boxes[i]
+	}
+	return box{to: int32(len(t.data)) + 1}
+}
+
+func (t *Tree) pastSpace(i int) int {
+	for space(t.at(i)) {
+		i++
+	}
+	return min(i, len(t.data))
+}
+
+func space(c byte) bool { return c == ' ' || c == '\n' || c == '\t' || c == '\r' }
+
+func (t *Tree) end(from int) int {
+	switch t.at(from) {
+	case '"':
+		return stringEnd(t.data, from)
+	case '{', '[':
+		return min(int(t.box(from).to), len(t.data))
+	}
+	i := from
+	for c := t.at(i); c != 0 && c != ',' && c != '}' && c != ']' && !space(c); c = t.at(i) {
+		i++
+	}
+	return i
+}
+
+func stringEnd(data []byte, from int) int {
+	for i := from + 1; i < len(data); i++ {
+		switch data[i] {
+		case '\\':
+			i++
+		case '"':
+			return i + 1
+		}
+	}
+	return len(data)
+}
