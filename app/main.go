@@ -6,16 +6,20 @@ import (
 	"kafseek/app/client"
 	"kafseek/app/cluster"
 	"kafseek/app/dom"
+	"kafseek/app/groups"
 	"kafseek/app/plan"
 	"kafseek/app/record"
 	"kafseek/app/search"
 	"kafseek/app/shell"
 	"kafseek/app/topics"
+	"kafseek/app/trace"
 )
 
 // sections are the program's pages. A new page joins here.
 var sections = []shell.Section{
 	{Routes: []string{search.Route}, Label: "Search", New: search.NewPage},
+	{Routes: []string{trace.Route}, Label: "Trace", New: trace.NewPage},
+	{Routes: []string{groups.ListRoute, groups.GroupRoute}, Label: "Groups", New: groups.NewPage},
 	{Routes: []string{topics.ListRoute, topics.TopicRoute, topics.CountRoute}, Label: "Topics", New: topics.NewPage},
 	{Routes: []string{cluster.Route}, Label: "Cluster", New: cluster.NewPage},
 	{Routes: []string{plan.Route}, Label: "Plans", New: plan.NewPage},

@@ -1,0 +1,51 @@
+package ui_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+
+	"kafseek/app/apptest"
+	"kafseek/app/page"
+	"kafseek/app/ui"
+	"kafseek/shared/wire"
+)
+
+func startedWatch() (tab *apptest.Tab, w *ui.Watch, firsts *[]bool) {
+	tab, env := apptest.New()
+	w, firsts = new(ui.Watch), new([]bool)
+	w.Start(env, wire.Request{Type: wire.AskGroups}, func(_ wire.Reply, first bool) { *firsts = append(*firsts, first) })
+	tab.Greet()
+	return tab, w, firsts
+}
+
+func TestWatchIsStaleFromACutUntilItsNextAnswer(t *testing.T) {
+	tab, w, firsts := startedWatch()
+	tab.Reply(wire.Reply{Type: wire.SayGroups})
+	tab.Reply(wire.Reply{Type: wire.SayGroups})
+	tab.Cut()
+	tab.Wait(time.Second)
+	tab.Greet()
+	assert.Contains(t, apptest.Text(page.Draw("", w.Stale())), "stale, and resumes by itself")
+	tab.Reply(wire.Reply{Type: wire.SayGroups})
+	assert.Nil(t, w.Stale())
+	assert.Equal(t, []bool{true, false, true}, *firsts)
+}
+
+func TestWatchAsksAgainOnlyForWhatMayHeal(t *testing.T) {
+	for code, requests := range map[wire.Code]int{wire.Unavailable: 2, wire.Busy: 2, wire.NoSuchGroup: 1, wire.Denied: 1} {
+		tab, _, _ := startedWatch()
+		tab.Reply(wire.Reply{Type: wire.SayError, Error: &wire.Error{Code: code}})
+		tab.Wait(time.Minute)
+		assert.Len(t, tab.Sent, requests, code)
+	}
+}
+
+func TestStoppedWatchNeverResumes(t *testing.T) {
+	tab, w, _ := startedWatch()
+	tab.Reply(wire.Reply{Type: wire.SayEnded})
+	w.Stop()
+	tab.Wait(time.Minute)
+	assert.Len(t, tab.Sent, 1)
+}
