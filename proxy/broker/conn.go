@@ -123,7 +123,7 @@ func (c *renewingConn) Write(p []byte) (int, error) {
 		if err != nil {
 			return 0, err
 		}
-		c.guardedConn.Close()
+		c.Close()
 		c.guardedConn = fresh
 	}
 	c.answered = false
