@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"log/slog"
 	"net"
 	"strings"
 	"syscall"
@@ -15,40 +16,30 @@ import (
 	"kafseek/web"
 )
 
-// serverFlags are shared by serve and demo.
-type serverFlags struct {
-	Listen      string   `default:"127.0.0.1:8080" placeholder:"127.0.0.1:8080" help:"Address to listen on. One beyond this machine needs --auth."`
-	Auth        string   `placeholder:"none" help:"How clients are identified. With none, anyone who can connect can read every topic."`
-	AllowOrigin []string `placeholder:"URL" help:"Accept pages from this origin too."`
-	AllowHost   []string `placeholder:"NAME" help:"Answer to this host name too."`
-	BasePath    string   `placeholder:"/p" help:"Serve under this path."`
-
-	MaxLimit    count    `group:"Ceilings" default:"10000" help:"Hits of one search."`
-	MaxScan     count    `group:"Ceilings" default:"10000000" help:"Records that one search reads."`
-	MaxBytes    size     `group:"Ceilings" default:"4GiB" help:"Bytes that one search fetches."`
-	MaxTime     duration `group:"Ceilings" default:"2m" help:"Time that one search runs."`
-	MaxRate     size     `group:"Ceilings" default:"200MiB" help:"Bytes fetched per second, over all searches."`
-	MaxSearches count    `group:"Ceilings" default:"8" help:"Searches at once."`
-	MaxTails    count    `group:"Ceilings" default:"16" help:"Live tails at once."`
-}
-
 type serveCommand struct {
 	clusterFlags `embed:""`
 	serverFlags  `embed:""`
 }
 
 func (c *serveCommand) Run(in *invocation) error {
-	listener, err := c.listen()
+	file, err := c.load()
+	if err != nil {
+		return err
+	}
+	cfg, listener, err := c.prepare(in, file)
 	if err != nil {
 		return err
 	}
 	defer listener.Close()
-	t, err := c.open()
+	targets, err := c.openAll(file)
 	if err != nil {
 		return err
 	}
-	defer t.close()
-	return c.serve(in, listener, t, nil)
+	for _, t := range targets {
+		defer t.close()
+		cfg.Clusters = append(cfg.Clusters, t.served())
+	}
+	return serve(in, cfg, listener)
 }
 
 type demoCommand struct {
@@ -56,7 +47,7 @@ type demoCommand struct {
 }
 
 func (c *demoCommand) Run(in *invocation) error {
-	listener, err := c.listen()
+	cfg, listener, err := c.prepare(in, new(config.File))
 	if err != nil {
 		return err
 	}
@@ -66,25 +57,26 @@ func (c *demoCommand) Run(in *invocation) error {
 		return err
 	}
 	defer embedded.Close()
-	settings := config.Cluster{Name: "demo", Pipelines: map[string][]wire.Stage{demo.Pipeline: demo.Stages()}}
+	settings := config.Cluster{Pipelines: map[string][]wire.Stage{demo.Pipeline: demo.Stages()}}
 	settings.Decoding.Registry.URL = embedded.Registry()
 	t, err := newTarget(settings, embedded.Addrs())
 	if err != nil {
 		return err
 	}
 	defer t.close()
-	return c.serve(in, listener, t, embedded.Examples(),
+	cluster := t.served()
+	cluster.Label, cluster.Examples = "demo", embedded.Examples
+	if cfg.Clusters = []server.Cluster{cluster}; c.Auth == "" {
+		cfg.Audit = nil // it would scroll the address out of a newcomer's terminal
+	}
+	return serve(in, cfg, listener,
 		"Or from another terminal:",
 		"  kafseek search 'orders.*' order-88412 --brokers "+embedded.Addrs()[0])
 }
 
 // listen refuses an address that other machines can reach, unless --auth shows that it was meant.
 func (f *serverFlags) listen() (net.Listener, error) {
-	auth := strings.ToLower(strings.TrimSpace(f.Auth))
-	if auth != "" && auth != "none" {
-		return nil, fmt.Errorf("--auth %s is not supported; the only mode is none", auth)
-	}
-	text := strings.TrimSuffix(strings.TrimPrefix(strings.TrimSpace(f.Listen), "http://"), "/")
+	text := strings.TrimSuffix(strings.TrimPrefix(strings.TrimPrefix(strings.TrimSpace(f.Listen), "https://"), "http://"), "/")
 	if text != "" && strings.Trim(text, "0123456789") == "" {
 		text = "127.0.0.1:" + text
 	}
@@ -92,8 +84,8 @@ func (f *serverFlags) listen() (net.Listener, error) {
 	if err != nil {
 		return nil, fmt.Errorf("--listen %q is not an address; write it as 127.0.0.1:8080", f.Listen)
 	}
-	if !addr.IP.IsLoopback() && auth == "" {
-		return nil, fmt.Errorf("--listen %s lets other machines read every topic; add --auth none if that is what you want", text)
+	if !addr.IP.IsLoopback() && f.Auth == "" {
+		return nil, fmt.Errorf("--listen %s lets other machines read every topic; add --auth token, header or oidc, or --auth none if that is what you want", text)
 	}
 	listener, err := net.ListenTCP("tcp", addr)
 	if errors.Is(err, syscall.EADDRINUSE) {
@@ -102,15 +94,33 @@ func (f *serverFlags) listen() (net.Listener, error) {
 	return listener, err
 }
 
-func (f *serverFlags) serve(in *invocation, listener net.Listener, t *target, examples []wire.Example, hints ...string) error {
-	limits := scan.Limits{
-		Ceilings: caps(f.MaxLimit, f.MaxScan, f.MaxBytes, f.MaxTime), Searches: int(f.MaxSearches), Tails: int(f.MaxTails), Rate: int64(f.MaxRate),
+// prepare checks the settings and takes the port, before anything slow starts.
+func (f *serverFlags) prepare(in *invocation, file *config.File) (cfg server.Config, listener net.Listener, err error) {
+	if err = f.complete(file); err != nil {
+		return cfg, nil, err
 	}
-	s, err := server.New(server.Config{
-		Cluster: t.cluster, Scanner: scan.New(t.cluster, limits).DecodeWith(t.decoders), Label: t.label,
-		Pipelines: t.settings.Pipelines, LogURL: t.settings.LogURL, Site: web.Site(), Version: in.Version, Examples: examples,
-		BasePath: f.BasePath, AllowOrigins: f.AllowOrigin, AllowHosts: f.AllowHost,
-	})
+	cfg = server.Config{
+		Site: web.Site(), Version: in.Version, Audit: slog.New(slog.NewJSONHandler(in.Stderr, nil)),
+		BasePath: f.BasePath, AllowOrigins: f.AllowOrigin, AllowHosts: f.AllowHost, CertFile: f.TLSCert, KeyFile: f.TLSKey,
+		Limits: scan.Limits{
+			Ceilings: caps(f.MaxLimit, f.MaxScan, f.MaxBytes, f.MaxTime), Searches: int(f.MaxSearches), Tails: int(f.MaxTails), Rate: int64(f.MaxRate),
+		},
+	}
+	if cfg.Gate, err = f.gate(file); err == nil {
+		listener, err = f.listen()
+	}
+	return cfg, listener, err
+}
+
+func (t *target) served() server.Cluster {
+	return server.Cluster{
+		Name: t.settings.Name, Label: t.label, Kafka: t.cluster, Decoders: t.decoders,
+		Rules: t.settings.Rules, Masks: t.settings.Masks, Pipelines: t.settings.Pipelines, LogURL: t.settings.LogURL,
+	}
+}
+
+func serve(in *invocation, cfg server.Config, listener net.Listener, hints ...string) error {
+	s, err := server.New(cfg)
 	if err != nil {
 		return err
 	}

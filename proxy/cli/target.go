@@ -29,7 +29,7 @@ type target struct {
 	label    string // names it to people
 	cluster  *broker.Cluster
 	decoders *decode.Decoders
-	scanner  *scan.Scanner // with no ceilings
+	scanner  *scan.Scanner // with no ceilings, and every mask
 }
 
 func (f *clusterFlags) load() (*config.File, error) { return config.Load(strings.TrimSpace(f.Config)) }
@@ -118,7 +118,7 @@ func newTarget(settings config.Cluster, seeds []string) (*target, error) {
 		settings: settings, label: cmp.Or(settings.Name, seeds[0]), decoders: decoders,
 		cluster: broker.New(broker.Config{Seeds: seeds, TLS: tls, SASL: sasl}),
 	}
-	t.scanner = scan.New(t.cluster, scan.Limits{}).DecodeWith(decoders)
+	t.scanner = scan.New(t.cluster, scan.Limits{}).On(t.cluster, decoders, settings.Masks)
 	return t, nil
 }
 

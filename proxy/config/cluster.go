@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"kafseek/proxy/access"
+	"kafseek/proxy/access/mask"
 	"kafseek/proxy/decode"
 	"kafseek/proxy/login"
 	"kafseek/shared/wire"
@@ -22,6 +24,8 @@ type Cluster struct {
 	LogURL    string      // a template for links to a consumer's logs
 	Pipelines map[string][]wire.Stage
 	Decoding  decode.Settings
+	Rules     access.Rules // bind the proxy's clients
+	Masks     mask.Rules
 }
 
 // Cluster gives the named cluster as the file alone describes it. The name may
@@ -46,7 +50,7 @@ func (f *File) Cluster(name string) (Cluster, error) {
 	} else {
 		err = f.connect(&cluster, own)
 	}
-	return cluster, err
+	return cluster, cmp.Or(err, f.protect(&cluster))
 }
 
 func (f *File) choose(name string) (string, error) {

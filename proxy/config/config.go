@@ -30,6 +30,9 @@ const maxFileBytes = 1 << 20
 type File struct {
 	settings `yaml:",inline"`
 	Clusters map[string]settings `yaml:"clusters"`
+	Server   Server              `yaml:"server"`
+	Access   accessSection       `yaml:"access"`
+	Masking  []maskingRule       `yaml:"masking"`
 
 	dir  string      // what relative paths in it start from
 	java *properties // set if the file is a Java client's, and not YAML

@@ -10,7 +10,7 @@ import (
 // groupsPerReply keeps one message of the list near the size of a page of hits.
 const groupsPerReply = 1000
 
-func (s *Server) groups(ctx context.Context, x *exchange) wire.Reply {
+func (s *view) groups(ctx context.Context, x *exchange) wire.Reply {
 	s.monitor.WatchList(ctx, func(change wire.GroupList) {
 		for len(change.Groups) > groupsPerReply {
 			part := wire.GroupList{Groups: change.Groups[:groupsPerReply], Errors: change.Errors}
@@ -22,7 +22,7 @@ func (s *Server) groups(ctx context.Context, x *exchange) wire.Reply {
 	return wire.Reply{Type: wire.SayEnded}
 }
 
-func (s *Server) group(ctx context.Context, x *exchange) wire.Reply {
+func (s *view) group(ctx context.Context, x *exchange) wire.Reply {
 	if x.Group == nil || x.Group.Name == "" {
 		return failure(wire.Errorf(wire.BadRequest, `a group request needs a "group" object with a "name"`))
 	}
@@ -35,7 +35,7 @@ func (s *Server) group(ctx context.Context, x *exchange) wire.Reply {
 	return wire.Reply{Type: wire.SayEnded}
 }
 
-func (s *Server) topicGroups(ctx context.Context, x *exchange) wire.Reply {
+func (s *view) topicGroups(ctx context.Context, x *exchange) wire.Reply {
 	const longestName = 249
 	if x.TopicGroups == nil || strings.TrimSpace(x.TopicGroups.Topic) == "" || len(x.TopicGroups.Topic) > longestName {
 		return failure(wire.Errorf(wire.BadRequest, `a topic-groups request needs a "topicGroups" object with the name of a "topic"`))

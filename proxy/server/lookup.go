@@ -13,7 +13,7 @@ const (
 	lookUpTime    = 30 * time.Second
 )
 
-func (s *Server) get(ctx context.Context, x *exchange) wire.Reply {
+func (s *view) get(ctx context.Context, x *exchange) wire.Reply {
 	if x.Get == nil {
 		return failure(wire.Errorf(wire.BadRequest, `a get request needs a "get" object`))
 	}
@@ -23,7 +23,7 @@ func (s *Server) get(ctx context.Context, x *exchange) wire.Reply {
 	if x.Get.Whole {
 		preview = 0
 	}
-	switch got, err := s.cfg.Scanner.Get(ctx, *x.Get, preview); {
+	switch got, err := s.scanner.Get(ctx, *x.Get, preview); {
 	case err != nil:
 		return failure(err)
 	case got.Missing != nil:
@@ -33,10 +33,10 @@ func (s *Server) get(ctx context.Context, x *exchange) wire.Reply {
 	}
 }
 
-func (s *Server) topicNames(ctx context.Context, _ *exchange) wire.Reply {
+func (s *view) topicNames(ctx context.Context, _ *exchange) wire.Reply {
 	ctx, cancel := context.WithTimeout(ctx, lookUpTime)
 	defer cancel()
-	names, err := s.cfg.Scanner.TopicNames(ctx)
+	names, err := s.scanner.TopicNames(ctx)
 	if err != nil {
 		return failure(err)
 	}

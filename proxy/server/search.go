@@ -12,11 +12,11 @@ import (
 const rowPreview = 16 << 10
 
 // search sends a page each time the client asks for one.
-func (s *Server) search(ctx context.Context, x *exchange) wire.Reply {
+func (s *view) search(ctx context.Context, x *exchange) wire.Reply {
 	if x.Search == nil {
 		return failure(wire.Errorf(wire.BadRequest, `a search request needs a "search" object`))
 	}
-	search, err := s.cfg.Scanner.Prepare(*x.Search, scan.Options{Now: time.Now().UTC(), Preview: rowPreview})
+	search, err := s.scanner.Prepare(*x.Search, scan.Options{Now: time.Now().UTC(), Preview: rowPreview})
 	if err != nil {
 		return failure(err)
 	}

@@ -3,10 +3,13 @@
 package server
 
 import (
+	"cmp"
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"io/fs"
+	"log/slog"
 	"net"
 	"net/http"
 	"path"
@@ -15,41 +18,36 @@ import (
 	"sync"
 	"time"
 
-	"kafseek/proxy/broker"
-	"kafseek/proxy/inventory"
-	"kafseek/proxy/lag"
-	"kafseek/proxy/plan"
+	"kafseek/proxy/access"
 	"kafseek/proxy/scan"
-	"kafseek/shared/wire"
 )
 
 // Config is what a Server serves, and to whom.
 type Config struct {
-	Cluster  *broker.Cluster
-	Scanner  *scan.Scanner
+	Clusters []Cluster
+	Limits   scan.Limits // over all the clusters together
+	Gate     access.Gate
+	Audit    *slog.Logger // gets a line for each request, unless nil
 	Site     fs.FS
 	Version  string
-	Label    string // names the cluster to people
-	Examples []wire.Example
 
-	Pipelines map[string][]wire.Stage // that a trace can name
-	LogURL    string                  // the template of a link to a consumer's logs
+	// CertFile and KeyFile, in PEM, turn TLS on.
+	CertFile, KeyFile string
 
 	BasePath     string   // such as /tools/kafka
 	AllowOrigins []string // pages on other origins that may open a socket
 	AllowHosts   []string // names that the proxy may be reached by, besides those origins'
 }
 
-// Server serves one cluster.
+// Server serves the site and some clusters.
 type Server struct {
-	cfg       Config
-	base      string // "" or "/path"
-	guard     guard
-	monitor   *lag.Monitor
-	inventory *inventory.Inventory
-	planner   *plan.Planner
-	sockets   chan struct{} // one entry for each that is open
-	sessions  sync.WaitGroup
+	cfg      Config
+	base     string // "" or "/path"
+	guard    guard
+	tls      *tls.Config // or nil
+	views    views
+	sockets  chan struct{} // one entry for each that is open
+	sessions sync.WaitGroup
 }
 
 // maxSockets bounds the clients of one replica.
@@ -59,14 +57,17 @@ var basePathPattern = regexp.MustCompile(`^(/[\w.~-]+)*$`)
 
 // New checks the config and returns a Server.
 func New(cfg Config) (*Server, error) {
-	s := &Server{cfg: cfg, monitor: lag.New(cfg.Cluster), sockets: make(chan struct{}, maxSockets)}
-	aside := broker.NewAside(cfg.Cluster)
-	s.inventory, s.planner = inventory.New(aside, cfg.Scanner, s.monitor), plan.New(aside, cfg.Scanner, s.monitor)
+	s := &Server{cfg: cfg, sockets: make(chan struct{}, maxSockets)}
+	s.cfg.Audit = cmp.Or(cfg.Audit, slog.New(slog.DiscardHandler))
+	s.views.scanner, s.views.made = scan.New(nil, cfg.Limits), map[string]*view{}
 	s.base = strings.TrimSuffix(path.Clean("/"+strings.TrimSpace(cfg.BasePath)), "/")
 	if !basePathPattern.MatchString(s.base) {
 		return nil, fmt.Errorf("%q is not a base path; write it as /tools/kafka", cfg.BasePath)
 	}
 	var err error
+	if s.tls, err = listenerTLS(cfg.CertFile, cfg.KeyFile); err != nil {
+		return nil, err
+	}
 	s.guard, err = newGuard(cfg.AllowOrigins, cfg.AllowHosts)
 	return s, err
 }
@@ -77,6 +78,9 @@ func (s *Server) URL(listener net.Listener) string {
 	if tcp, ok := listener.Addr().(*net.TCPAddr); ok && tcp.IP.IsUnspecified() {
 		addr = fmt.Sprintf("localhost:%d", tcp.Port)
 	}
+	if s.tls != nil {
+		return "https://" + addr + s.base + "/"
+	}
 	return "http://" + addr + s.base + "/"
 }
 
@@ -85,11 +89,15 @@ func (s *Server) URL(listener net.Listener) string {
 func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 	tcp, ok := listener.Addr().(*net.TCPAddr)
 	s.guard.anyAddress = ok && !tcp.IP.IsLoopback()
+	if s.tls != nil {
+		listener = tls.NewListener(listener, s.tls)
+	}
 	web := &http.Server{
 		Handler:           s.routes(),
 		BaseContext:       func(net.Listener) context.Context { return ctx },
 		ReadHeaderTimeout: 10 * time.Second,
 		IdleTimeout:       2 * time.Minute,
+		ErrorLog:          slog.NewLogLogger(s.cfg.Audit.Handler(), slog.LevelWarn),
 		MaxHeaderBytes:    32 << 10,
 	}
 	defer context.AfterFunc(ctx, func() { web.Close() })()
@@ -104,7 +112,8 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 func (s *Server) routes() http.Handler {
 	mux := http.NewServeMux()
 	mux.Handle(s.base+"/ws", s.guard.host(http.HandlerFunc(s.socket)))
-	mux.Handle(s.base+"/", s.guard.host(http.StripPrefix(s.base, site(s.cfg.Site))))
+	mux.Handle(s.base+"/", s.guard.host(http.StripPrefix(s.base, site(s.cfg.Site, s.cfg.Gate))))
+	s.redirectKafdrop(mux)
 	// Probes come by whatever address is at hand, and learn nothing of the records.
 	for prefix := range map[string]bool{"": true, s.base: true} {
 		mux.HandleFunc("GET "+prefix+"/healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
@@ -113,12 +122,22 @@ func (s *Server) routes() http.Handler {
 	return mux
 }
 
+// ready is content with any one cluster, or one that is down would take the others off the air.
 func (s *Server) ready(w http.ResponseWriter, r *http.Request) {
 	ctx, cancel := context.WithTimeout(r.Context(), 3*time.Second)
 	defer cancel()
-	if _, err := s.cfg.Cluster.Topics(ctx); err != nil {
-		http.Error(w, "Kafka does not answer", http.StatusServiceUnavailable)
-		return
+	answers := make(chan error, len(s.cfg.Clusters))
+	for _, c := range s.cfg.Clusters {
+		go func() {
+			_, err := c.Kafka.Topics(ctx)
+			answers <- err
+		}()
 	}
-	fmt.Fprintln(w, "ok")
+	for range s.cfg.Clusters {
+		if <-answers == nil {
+			fmt.Fprintln(w, "ok")
+			return
+		}
+	}
+	http.Error(w, "Kafka does not answer", http.StatusServiceUnavailable)
 }

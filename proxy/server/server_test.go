@@ -33,8 +33,12 @@ type proxy struct {
 func startProxy(t *testing.T, cfg Config, limits scan.Limits, logs ...*brokertest.Log) *proxy {
 	p := &proxy{Broker: brokertest.Start(t, max(len(logs), 1)), t: t}
 	p.Serve(logs...)
-	cfg.Cluster = p.Connect(t)
-	cfg.Scanner = scan.New(cfg.Cluster, limits)
+	cfg.Clusters, cfg.Limits = []Cluster{{Kafka: p.Connect(t)}}, limits
+	return p.start(cfg)
+}
+
+func (p *proxy) start(cfg Config) *proxy {
+	t := p.t
 	cfg.Site = fstest.MapFS{"index.html": {Data: []byte("<title>Kafseek</title>")}}
 	s, err := New(cfg)
 	require.NoError(t, err)

@@ -3,11 +3,14 @@ package server
 import (
 	"context"
 	"encoding/json"
+	"errors"
+	"log/slog"
 	"sync"
 	"time"
 
 	"github.com/gorilla/websocket"
 
+	"kafseek/proxy/access"
 	"kafseek/shared/wire"
 )
 
@@ -18,6 +21,9 @@ const maxOpen = 16
 type session struct {
 	*Server
 	conn     *conn
+	user     access.User
+	view     *view
+	log      *slog.Logger
 	handlers sync.WaitGroup
 
 	mu   sync.Mutex
@@ -27,42 +33,20 @@ type session struct {
 // exchange is a request that has not had its last reply.
 type exchange struct {
 	wire.Request
+	user   access.User
 	conn   *conn
 	cancel context.CancelFunc
 	more   chan struct{} // holds the client's wish for another page
 }
 
-// handler serves a request and returns its last reply.
-type handler func(*Server, context.Context, *exchange) wire.Reply
-
-var handlers = map[wire.Ask]handler{
-	wire.AskSearch:     (*Server).search,
-	wire.AskGet:        (*Server).get,
-	wire.AskTopicNames: (*Server).topicNames,
-
-	wire.AskGroups:      (*Server).groups,
-	wire.AskGroup:       (*Server).group,
-	wire.AskTopicGroups: (*Server).topicGroups,
-	wire.AskTrace:       (*Server).trace,
-
-	wire.AskTopics:  (*Server).topics,
-	wire.AskTopic:   (*Server).topic,
-	wire.AskCluster: (*Server).cluster,
-	wire.AskCount:   (*Server).count,
-	wire.AskPlan:    (*Server).plan,
-}
-
-func newSession(s *Server, c *conn) *session {
-	return &session{Server: s, conn: c, open: map[int64]*exchange{}}
-}
-
-func (s *session) serve(serverCtx context.Context) {
+// serve answers until the client leaves, or serverCtx ends at a shutdown or with the token.
+func (s *session) serve(serverCtx context.Context, hello *wire.Hello) {
 	ctx, cancel := context.WithCancel(serverCtx)
 	defer cancel()
 	// A client that does not read must not hold up a shutdown.
 	defer context.AfterFunc(serverCtx, func() { time.AfterFunc(partingTime, func() { s.conn.ws.Close() }) })()
 
-	s.conn.send(wire.Reply{Type: wire.SayHello, Hello: s.hello()})
+	s.conn.send(wire.Reply{Type: wire.SayHello, Hello: hello})
 	messages := make(chan []byte)
 	go func() {
 		defer cancel()
@@ -83,15 +67,11 @@ func (s *session) serve(serverCtx context.Context) {
 		s.conn.ws.Close() // the client has gone, so writes should fail at once
 	}
 	s.handlers.Wait()
-	s.conn.control(websocket.CloseMessage, websocket.FormatCloseMessage(websocket.CloseGoingAway, "the proxy is shutting down"))
-}
-
-func (s *Server) hello() *wire.Hello {
-	return &wire.Hello{
-		Protocol: wire.Protocol, Version: s.cfg.Version, Cluster: s.cfg.Label, Since: wire.DefaultSince,
-		Defaults: s.cfg.Scanner.Defaults(), Ceilings: s.cfg.Scanner.Limits().Ceilings, PageHits: pageHits, Formats: s.cfg.Scanner.Formats(), Examples: s.cfg.Examples,
-		Pipelines: s.pipelines(),
+	if why := context.Cause(serverCtx); errors.Is(why, access.ErrExpired) {
+		s.turnAway(serverCtx, s.conn, why)
+		return
 	}
+	s.conn.control(websocket.CloseMessage, websocket.FormatCloseMessage(websocket.CloseGoingAway, "the proxy is shutting down"))
 }
 
 func (s *session) dispatch(ctx context.Context, message []byte) {
@@ -105,6 +85,10 @@ func (s *session) dispatch(ctx context.Context, message []byte) {
 	if err != nil {
 		reply := failure(err)
 		reply.ID = req.ID
+		if handlers[req.Type].serve == nil {
+			req.Type = "other" // whatever it says stays out of the log
+		}
+		audit(s.log, req, reply, time.Now())
 		s.conn.send(reply)
 	}
 }
@@ -124,7 +108,7 @@ func (s *session) route(ctx context.Context, req wire.Request) error {
 		}
 	case req.Type == wire.AskMore:
 		return wire.Errorf(wire.BadRequest, "no search with id %d is open; go on with its cursor", req.ID)
-	case handle == nil:
+	case handle.serve == nil:
 		return wire.Errorf(wire.BadRequest, "this proxy does not know the request type %.40q", req.Type)
 	case req.ID <= 0 || running != nil:
 		return wire.Errorf(wire.BadRequest, "a request needs an id above 0 that is not in use")
@@ -139,12 +123,14 @@ func (s *session) route(ctx context.Context, req wire.Request) error {
 // start runs a handler. The caller holds s.mu.
 func (s *session) start(ctx context.Context, req wire.Request, handle handler) {
 	ctx, cancel := context.WithCancel(ctx)
-	x := &exchange{Request: req, conn: s.conn, cancel: cancel, more: make(chan struct{}, 1)}
+	x := &exchange{Request: req, user: s.user, conn: s.conn, cancel: cancel, more: make(chan struct{}, 1)}
 	s.open[req.ID] = x
 	s.handlers.Go(func() {
 		defer cancel()
-		last := handle(s.Server, ctx, x)
+		began := time.Now()
+		last := s.answer(ctx, x, handle)
 		last.ID = req.ID
+		audit(s.log, req, last, began)
 		// The id is free before the client can know it, but not while earlier
 		// replies are stuck, or a client that never reads could pile these up.
 		s.conn.writeAfter(encode(last), func() {

@@ -29,6 +29,10 @@ func (s *Server) socket(w http.ResponseWriter, r *http.Request) {
 			r.Host, r.Header.Get("Origin"))
 		return
 	}
+	user, ok := s.identify(w, r)
+	if !ok {
+		return
+	}
 	select {
 	case s.sockets <- struct{}{}:
 		defer func() { <-s.sockets }()
@@ -48,8 +52,14 @@ func (s *Server) socket(w http.ResponseWriter, r *http.Request) {
 		return // Upgrade has answered
 	}
 	defer ws.Close()
+	c := &conn{ws: ws}
+	if user == nil {
+		if user = s.login(r, c); user == nil {
+			return
+		}
+	}
 	ws.SetReadLimit(wire.MaxRequestBytes)
-	newSession(s, &conn{ws: ws}).serve(r.Context())
+	s.admit(r, c, *user)
 }
 
 // conn is a websocket that several goroutines write to.

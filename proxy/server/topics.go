@@ -18,7 +18,7 @@ func endOf(ctx context.Context, err error) wire.Reply {
 	return wire.Reply{Type: wire.SayEnded}
 }
 
-func (s *Server) topics(ctx context.Context, x *exchange) wire.Reply {
+func (s *view) topics(ctx context.Context, x *exchange) wire.Reply {
 	return endOf(ctx, s.inventory.WatchList(ctx, func(change wire.TopicList) {
 		for len(change.Topics) > topicsPerReply {
 			part := wire.TopicList{Topics: change.Topics[:topicsPerReply], Errors: change.Errors, Settling: change.Settling}
@@ -29,7 +29,7 @@ func (s *Server) topics(ctx context.Context, x *exchange) wire.Reply {
 	}))
 }
 
-func (s *Server) topic(ctx context.Context, x *exchange) wire.Reply {
+func (s *view) topic(ctx context.Context, x *exchange) wire.Reply {
 	if x.Topic == nil {
 		return failure(wire.Errorf(wire.BadRequest, `a topic request needs a "topic" object with a "name"`))
 	}
@@ -38,14 +38,14 @@ func (s *Server) topic(ctx context.Context, x *exchange) wire.Reply {
 	}))
 }
 
-func (s *Server) cluster(ctx context.Context, x *exchange) wire.Reply {
+func (s *view) cluster(ctx context.Context, x *exchange) wire.Reply {
 	return endOf(ctx, s.inventory.WatchCluster(ctx, func(c wire.Cluster) {
 		x.conn.send(wire.Reply{Type: wire.SayCluster, ID: x.ID, Cluster: &c})
 	}))
 }
 
 // count never has the scan wait for the client: progress that is not taken in time is dropped.
-func (s *Server) count(ctx context.Context, x *exchange) wire.Reply {
+func (s *view) count(ctx context.Context, x *exchange) wire.Reply {
 	if x.Count == nil {
 		return failure(wire.Errorf(wire.BadRequest, `a count request needs a "count" object with a "topic"`))
 	}
@@ -70,7 +70,7 @@ func (s *Server) count(ctx context.Context, x *exchange) wire.Reply {
 	return wire.Reply{Type: wire.SayCount, Count: &counted}
 }
 
-func (s *Server) plan(ctx context.Context, x *exchange) wire.Reply {
+func (s *view) plan(ctx context.Context, x *exchange) wire.Reply {
 	if x.Plan == nil {
 		return failure(wire.Errorf(wire.BadRequest, `a plan request needs a "plan" object`))
 	}

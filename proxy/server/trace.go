@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"kafseek/proxy/trace"
@@ -11,12 +12,16 @@ import (
 )
 
 // trace sends the answer so far while the verdict firms up, and then the last one.
-func (s *Server) trace(ctx context.Context, x *exchange) wire.Reply {
+func (s *view) trace(ctx context.Context, x *exchange) wire.Reply {
 	const furthestZone = 18 * 60 * 60
 	if x.Trace == nil || x.Trace.UTCOffset < -furthestZone || x.Trace.UTCOffset > furthestZone {
 		return failure(wire.Errorf(wire.BadRequest, `a trace request needs a "trace" object, with any "utcOffset" in seconds`))
 	}
-	tracer := trace.Tracer{Cluster: s.cfg.Cluster, Scanner: s.cfg.Scanner, Monitor: s.monitor, Pipelines: s.cfg.Pipelines, LogURL: s.cfg.LogURL}
+	pipeline := strings.TrimSpace(x.Trace.Pipeline)
+	if err := s.checkPipeline(pipeline); err != nil {
+		return failure(err)
+	}
+	tracer := trace.Tracer{Cluster: s.kafka, Scanner: s.scanner, Monitor: s.monitor, Pipelines: s.traceable(pipeline), LogURL: s.logURL}
 	answer, err := tracer.Run(ctx, *x.Trace, time.Now().In(time.FixedZone("", x.Trace.UTCOffset)), trace.Observer{
 		Progress: func(p wire.Progress) { x.conn.send(wire.Reply{Type: wire.SayProgress, ID: x.ID, Progress: &p}) },
 		SoFar: func(a trace.Answer) {
@@ -32,9 +37,9 @@ func (s *Server) trace(ctx context.Context, x *exchange) wire.Reply {
 	return wire.Reply{Type: wire.SayTrace, Trace: answer.Trace}
 }
 
-func (s *Server) pipelines() (pipelines []wire.Pipeline) {
-	for _, name := range slices.Sorted(maps.Keys(s.cfg.Pipelines)) {
-		pipelines = append(pipelines, wire.Pipeline{Name: name, Stages: s.cfg.Pipelines[name]})
+func (s *view) pipelines() (pipelines []wire.Pipeline) {
+	for _, name := range slices.Sorted(maps.Keys(s.traceable(""))) {
+		pipelines = append(pipelines, wire.Pipeline{Name: name, Stages: s.declared[name]})
 	}
 	return pipelines
 }

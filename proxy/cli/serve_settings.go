@@ -1,0 +1,88 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+	"time"
+
+	"kafseek/proxy/access"
+	"kafseek/proxy/config"
+	"kafseek/shared/wire"
+)
+
+// serverFlags are shared by serve and demo. None has a default of kong's, which
+// could not be told from a value that beats the file's.
+type serverFlags struct {
+	Listen      string   `env:"KAFSEEK_LISTEN" placeholder:"127.0.0.1:8080" help:"Address to listen on. One beyond this machine needs --auth."`
+	AllowOrigin []string `env:"KAFSEEK_ALLOW_ORIGIN" placeholder:"URL" help:"Accept pages from this origin too."`
+	AllowHost   []string `env:"KAFSEEK_ALLOW_HOST" placeholder:"NAME" help:"Answer to this host name too."`
+	BasePath    string   `env:"KAFSEEK_BASE_PATH" placeholder:"/p" help:"Serve under this path."`
+	TLSCert     string   `env:"KAFSEEK_TLS_CERT" placeholder:"FILE" help:"Serve HTTPS with this PEM certificate chain."`
+	TLSKey      string   `env:"KAFSEEK_TLS_KEY" placeholder:"FILE" help:"The certificate's PEM key."`
+
+	Auth         string   `group:"Access" env:"KAFSEEK_AUTH" placeholder:"none|token|header|oidc" help:"How clients are identified. With none, anyone who can connect gets in."`
+	TokenFile    string   `group:"Access" env:"KAFSEEK_AUTH_TOKEN_FILE" placeholder:"FILE" help:"A file that holds the token, instead of $$KAFSEEK_AUTH_TOKEN."`
+	TrustedProxy []string `group:"Access" env:"KAFSEEK_TRUSTED_PROXY" placeholder:"CIDR" help:"A reverse proxy whose headers may name the user."`
+	OIDCIssuer   string   `group:"Access" env:"KAFSEEK_OIDC_ISSUER" name:"oidc-issuer" placeholder:"URL" help:"The OpenID Connect provider."`
+	OIDCClientID string   `group:"Access" env:"KAFSEEK_OIDC_CLIENT_ID" name:"oidc-client-id" placeholder:"ID" help:"The public client that the page signs in as."`
+
+	MaxLimit    count    `group:"Ceilings" env:"KAFSEEK_MAX_LIMIT" placeholder:"10000" help:"Hits of one search."`
+	MaxScan     count    `group:"Ceilings" env:"KAFSEEK_MAX_SCAN" placeholder:"10000000" help:"Records that one search reads."`
+	MaxBytes    size     `group:"Ceilings" env:"KAFSEEK_MAX_BYTES" placeholder:"4GiB" help:"Bytes that one search fetches."`
+	MaxTime     duration `group:"Ceilings" env:"KAFSEEK_MAX_TIME" placeholder:"2m" help:"Time that one search runs."`
+	MaxRate     size     `group:"Ceilings" env:"KAFSEEK_MAX_RATE" placeholder:"200MiB" help:"Bytes fetched per second, over all searches."`
+	MaxSearches count    `group:"Ceilings" env:"KAFSEEK_MAX_SEARCHES" placeholder:"8" help:"Searches at once."`
+	MaxTails    count    `group:"Ceilings" env:"KAFSEEK_MAX_TAILS" placeholder:"16" help:"Live tails at once."`
+}
+
+// complete fills in what no flag or variable has set, from the file or else by default.
+func (f *serverFlags) complete(file *config.File) error {
+	s, err := file.ServerSettings()
+	f.Listen, f.BasePath = cmp.Or(f.Listen, s.Listen, "127.0.0.1:8080"), cmp.Or(f.BasePath, s.BasePath)
+	f.Auth = strings.ToLower(strings.TrimSpace(cmp.Or(f.Auth, s.Auth)))
+	f.AllowOrigin, f.AllowHost = listOr(f.AllowOrigin, s.AllowOrigins), listOr(f.AllowHost, s.AllowHosts)
+	f.TLSCert, f.TLSKey = cmp.Or(f.TLSCert, s.TLSCertFile), cmp.Or(f.TLSKey, s.TLSKeyFile)
+
+	f.MaxLimit = cmp.Or(f.MaxLimit, count(s.MaxLimit), 10_000)
+	f.MaxScan = cmp.Or(f.MaxScan, count(s.MaxScan), 10_000_000)
+	f.MaxBytes = cmp.Or(f.MaxBytes, size(s.MaxBytes), 4<<30)
+	f.MaxTime = cmp.Or(f.MaxTime, duration(s.MaxTime), duration(2*time.Minute))
+	f.MaxRate = cmp.Or(f.MaxRate, size(s.MaxRate), 200<<20)
+	f.MaxSearches = cmp.Or(f.MaxSearches, count(s.MaxSearches), 8)
+	f.MaxTails = cmp.Or(f.MaxTails, count(s.MaxTails), 16)
+	return err
+}
+
+func listOr(given, otherwise []string) []string {
+	if len(given) > 0 {
+		return given
+	}
+	return otherwise
+}
+
+// gate refuses to let everyone in by default once a login has been set up.
+func (f *serverFlags) gate(file *config.File) (access.Gate, error) {
+	s, err := file.Identity()
+	if err != nil {
+		return access.Gate{}, err
+	}
+	token := os.Getenv("KAFSEEK_AUTH_TOKEN")
+	if f.TokenFile != "" {
+		if token, err = config.Secret(strings.TrimSpace(f.TokenFile)); err != nil {
+			// Someone may have passed the token itself, so the name is not repeated.
+			return access.Gate{}, fmt.Errorf("--token-file must name a file that holds the token: %w", cmp.Or(errors.Unwrap(err), err))
+		}
+	}
+	if token != "" || f.TokenFile != "" {
+		s.Tokens = append(s.Tokens, access.Token{Name: "token", Secret: token})
+	}
+	s.Auth, s.Header.Proxies = cmp.Or(wire.Auth(f.Auth), wire.AuthNone), listOr(f.TrustedProxy, s.Header.Proxies)
+	s.OIDC.Issuer, s.OIDC.ClientID = cmp.Or(f.OIDCIssuer, s.OIDC.Issuer), cmp.Or(f.OIDCClientID, s.OIDC.ClientID)
+	if f.Auth == "" && (len(s.Tokens)+len(s.Header.Proxies) > 0 || s.OIDC.Issuer != "") {
+		return access.Gate{}, errors.New("a login is set up but not switched on; choose --auth token, header or oidc, or --auth none to let everyone in")
+	}
+	return access.NewGate(s)
+}

@@ -1,0 +1,136 @@
+package config
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"kafseek/proxy/access"
+	"kafseek/proxy/access/mask"
+)
+
+// accessSection says who gets in and what they may read.
+type accessSection struct {
+	Tokens []namedToken  `yaml:"tokens"`
+	Header headerSection `yaml:"header"`
+	OIDC   oidcSection   `yaml:"oidc"`
+	Rules  []accessRule  `yaml:"rules"`
+}
+
+type namedToken struct {
+	Name   string `yaml:"name"`
+	Token  string `yaml:"token"`
+	Groups whole  `yaml:"groups"`
+}
+
+type headerSection struct {
+	TrustedProxies names  `yaml:"trustedProxies"`
+	User           string `yaml:"user"`
+	Groups         string `yaml:"groups"`
+}
+
+type oidcSection struct {
+	Issuer      string `yaml:"issuer"`
+	ClientID    string `yaml:"clientId"`
+	Scopes      names  `yaml:"scopes"`
+	Audiences   names  `yaml:"audiences"`
+	UserClaim   string `yaml:"userClaim"`
+	GroupsClaim string `yaml:"groupsClaim"`
+}
+
+type accessRule struct {
+	Groups   whole `yaml:"groups"`
+	Clusters names `yaml:"clusters"`
+	Topics   names `yaml:"topics"`
+}
+
+type maskingRule struct {
+	Clusters names `yaml:"clusters"`
+	Topics   names `yaml:"topics"`
+	Fields   names `yaml:"fields"`
+	Headers  names `yaml:"headers"`
+	Patterns whole `yaml:"patterns"`
+	Key      bool  `yaml:"key"`
+	Except   whole `yaml:"except"`
+}
+
+// whole is one text or a list. Unlike names it is not split at commas, which
+// patterns and directories' group names hold.
+type whole []string
+
+func (w *whole) UnmarshalYAML(node *yaml.Node) error {
+	if node.Kind == yaml.ScalarNode {
+		*w = whole{node.Value}
+		return nil
+	}
+	return node.Decode((*[]string)(w))
+}
+
+// Identity gives the ways to identify clients, with their secrets. Its Auth is not set.
+func (f *File) Identity() (s access.Settings, _ error) {
+	for _, t := range f.Access.Tokens {
+		if err := resolve(f, "access.tokens", &t); err != nil {
+			return s, err
+		}
+		s.Tokens = append(s.Tokens, access.Token{Name: strings.TrimSpace(t.Name), Secret: t.Token, Groups: t.Groups})
+	}
+	h, o := f.Access.Header, f.Access.OIDC
+	err := cmp.Or(resolve(f, "access.header", &h), resolve(f, "access.oidc", &o))
+	s.Header = access.Header{Proxies: h.TrustedProxies, User: h.User, Groups: h.Groups}
+	s.OIDC = access.OIDC{
+		Issuer: o.Issuer, ClientID: o.ClientID, Scopes: strings.Fields(strings.Join(o.Scopes, " ")), Audiences: o.Audiences,
+		UserClaim: o.UserClaim, GroupsClaim: o.GroupsClaim,
+	}
+	return s, err
+}
+
+// protect gives a cluster its rules and masks. It checks those of the others too.
+func (f *File) protect(c *Cluster) error {
+	if f.Access.Rules != nil {
+		c.Rules = access.Rules{}
+	}
+	for i, written := range f.Access.Rules {
+		rule := access.Rule{Groups: written.Groups, Topics: written.Topics}
+		applies, err := f.among(written.Clusters, c.Name)
+		if err = cmp.Or(err, rule.Check()); err != nil {
+			return fmt.Errorf("access.rules, entry %d: %w", i+1, err)
+		}
+		if applies {
+			c.Rules = append(c.Rules, rule)
+		}
+	}
+	for i, m := range f.Masking {
+		rule, ruleErr := mask.NewRule(mask.Settings{Topics: m.Topics, Fields: m.Fields, Headers: m.Headers, Patterns: m.Patterns, Key: m.Key, Except: m.Except})
+		applies, err := f.among(m.Clusters, c.Name)
+		if err = cmp.Or(err, ruleErr); err != nil {
+			return fmt.Errorf("masking, entry %d: %w", i+1, err)
+		}
+		if applies {
+			c.Masks = append(c.Masks, rule)
+		}
+	}
+	return nil
+}
+
+// among reports whether a rule's clusters take in this one; none stands for all.
+// A name that is not in the file is refused, or a slip would switch a mask off.
+func (f *File) among(clusters names, name string) (bool, error) {
+	found := len(clusters) == 0 || slices.Contains(clusters, "*")
+	for _, written := range clusters {
+		if written == "*" {
+			continue
+		}
+		known, err := f.choose(written)
+		if err != nil {
+			return false, err
+		}
+		found = found || known == name
+	}
+	return found, nil
+}
+
+// Secret reads a file that holds one.
+func Secret(path string) (string, error) { return secretFile(path) }
