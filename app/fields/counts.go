@@ -1,0 +1,90 @@
+package fields
+
+import (
+	"cmp"
+	"slices"
+
+	"kafseek/shared/query"
+	"kafseek/shared/record"
+)
+
+const (
+	// mostValues is how many values of one row are counted.
+	mostValues = 1000
+	// mostCounted is how many values are listed.
+	mostCounted = 50
+)
+
+// Counts says how many rows hold each value of a field.
+type Counts struct {
+	Field *query.Field
+
+	rows, holding int64
+	cut           int64 // rows that were loaded only in part, and so may hold more
+	entries       map[query.FieldValue]*entry
+	top           []*entry // the commonest, in order
+}
+
+type entry struct {
+	value   query.FieldValue
+	rows    int64
+	lastRow int64
+	order   int // of first appearance, which settles ties
+	listed  bool
+}
+
+// NewCounts starts counting a field.
+func NewCounts(field *query.Field) *Counts {
+	return &Counts{Field: field, entries: map[query.FieldValue]*entry{}}
+}
+
+// Add counts a row, once for each value that it holds.
+func (c *Counts) Add(hit *record.Hit) {
+	r := hit.Record()
+	values := c.Field.Values(&r, mostValues)
+	if c.rows++; len(values) > 0 {
+		c.holding++
+	}
+	if hit.Truncated() || hit.Undecoded || len(values) == mostValues {
+		c.cut++
+	}
+	for _, v := range values {
+		e := c.entries[v]
+		if e == nil {
+			e = &entry{value: v, order: len(c.entries)}
+			c.entries[v] = e
+		}
+		if e.lastRow != c.rows {
+			e.rows, e.lastRow = e.rows+1, c.rows
+			c.rank(e)
+		}
+	}
+}
+
+func commonest(a, b *entry) int { return cmp.Or(cmp.Compare(b.rows, a.rows), a.order-b.order) }
+
+// rank keeps the list in order as it goes, since sorting every value at each redraw would freeze the tab.
+func (c *Counts) rank(e *entry) {
+	switch last := len(c.top) - 1; {
+	case e.listed:
+	case len(c.top) < mostCounted:
+		c.top = append(c.top, e)
+	case commonest(e, c.top[last]) < 0:
+		c.top[last].listed, c.top[last] = false, e
+	default:
+		return
+	}
+	e.listed = true
+	for i := slices.Index(c.top, e); i > 0 && commonest(e, c.top[i-1]) < 0; i-- {
+		c.top[i-1], c.top[i] = e, c.top[i-1]
+	}
+}
+
+// Term is the query for the value that a click on the counts named, if it is still there.
+func (c *Counts) Term(order int) (term string, ok bool) {
+	i := slices.IndexFunc(c.top, func(e *entry) bool { return e.order == order })
+	if i < 0 {
+		return "", false
+	}
+	return c.Field.Term(c.top[i].value), true
+}

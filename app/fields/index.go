@@ -1,0 +1,61 @@
+// Package fields looks inside the rows that a search has loaded: which fields
+// they have, how often each value of one comes, and what a column shows.
+package fields
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"kafseek/shared/query"
+	"kafseek/shared/record"
+)
+
+// What an Index keeps, so that ids used as field names cannot swell it.
+const (
+	mostNames   = 1000
+	mostLeaves  = 500 // of one record
+	longestName = 200
+	mostSamples = 30
+	// longestSample leaves out values that nobody would pick from a list.
+	longestSample = 80
+)
+
+// Index gathers the fields of hits, and a few values of each. The zero value is empty.
+type Index struct {
+	samples map[string][]query.FieldValue
+	names   []string // sorted, or nil
+}
+
+// Add notes a hit's fields.
+func (x *Index) Add(hit *record.Hit) {
+	if x.samples == nil {
+		x.samples = map[string][]query.FieldValue{}
+	}
+	r, leaves := hit.Record(), 0
+	query.EachField(&r, func(name string, v query.FieldValue) bool {
+		samples, known := x.samples[name]
+		if known || len(x.samples) < mostNames && len(name) <= longestName {
+			if len(samples) < mostSamples && len(v.Text) <= longestSample && !slices.Contains(samples, v) {
+				samples = append(samples, v)
+			}
+			if x.samples[name] = samples; !known {
+				x.names = nil
+			}
+		}
+		leaves++
+		return leaves < mostLeaves
+	})
+}
+
+// Names are the paths and then the headers whose names hold the text, in any letter case.
+func (x *Index) Names(text string) []string {
+	if x.names == nil {
+		x.names = slices.Sorted(maps.Keys(x.samples))
+	}
+	text = strings.ToLower(text)
+	return slices.DeleteFunc(slices.Clone(x.names), func(name string) bool { return !strings.Contains(strings.ToLower(name), text) })
+}
+
+// Samples are the first values that were seen in a field.
+func (x *Index) Samples(name string) []query.FieldValue { return x.samples[name] }

@@ -1,0 +1,136 @@
+// Package saved keeps the searches that the user has run or named in the
+// browser's storage. docs/page.md describes the stored format.
+package saved
+
+import (
+	"encoding/json"
+	"errors"
+	"slices"
+	"strconv"
+	"strings"
+
+	"kafseek/app/page"
+	"kafseek/app/route"
+)
+
+const (
+	storeName = "searches"
+	version   = 1
+
+	mostRecent  = 50
+	longestName = 100
+)
+
+// Search is a link with a name.
+type Search struct {
+	Name string `json:"name"`
+	Link string `json:"link"`
+}
+
+type contents struct {
+	Version int      `json:"version"`
+	Saved   []Search `json:"saved"`
+	Recent  []string `json:"recent"` // links, the latest first
+}
+
+// Shelf reads the storage afresh for every change, since other tabs write to it too.
+type Shelf struct {
+	browser page.Browser
+	contents
+	// problem is something that the user should know about the storage.
+	problem string
+	// locked is set when writing would destroy what is stored.
+	locked bool
+}
+
+func (s *Shelf) load() {
+	text := s.browser.Stored(storeName)
+	s.contents, s.locked = contents{}, false
+	if text == "" {
+		return
+	}
+	// A field of the wrong type is an error, but the rest is still read.
+	err := json.Unmarshal([]byte(text), &s.contents)
+	if s.Version > version {
+		s.contents, s.locked = contents{}, true
+		s.problem = "A newer Kafseek has written the saved searches, so this page leaves them alone. Reload it."
+		return
+	}
+	before := len(s.Saved)
+	s.Saved = slices.DeleteFunc(s.Saved, func(search Search) bool { return search.Name == "" || !isSearch(search.Link) })
+	s.Recent = slices.DeleteFunc(s.Recent, func(link string) bool { return !isSearch(link) })
+	if err != nil || s.Version != version || len(s.Saved) < before {
+		s.setAside(text)
+	}
+}
+
+func isSearch(link string) bool {
+	r, err := route.Parse(link)
+	return err == nil && r.Page == "search" && strings.HasPrefix(link, "#/")
+}
+
+// setAside copies a damaged store to a name that is free, before anything can overwrite it.
+func (s *Shelf) setAside(text string) {
+	var name string
+	for n := 1; name == "" || s.browser.Stored(name) != "" && s.browser.Stored(name) != text; n++ {
+		name = storeName + ".damaged-" + strconv.Itoa(n)
+	}
+	s.browser.Store(name, text)
+	if s.locked = s.browser.Stored(name) != text; s.locked {
+		name = storeName
+	}
+	s.problem = "Some saved searches could not be read. Their text is kept in this site's local storage, as kafseek." + name + "."
+}
+
+func (s *Shelf) change(edit func()) error {
+	if s.load(); s.locked {
+		return errors.New("the stored searches cannot be changed")
+	}
+	edit()
+	s.Version = version
+	text, _ := json.Marshal(s.contents) // strings always encode
+	if s.browser.Store(storeName, string(text)); s.browser.Stored(storeName) != string(text) {
+		s.load()
+		return errors.New("the browser's storage is full or turned off")
+	}
+	return nil
+}
+
+// Remember puts a search at the head of the history, if the browser will keep it.
+func (s *Shelf) Remember(link string) {
+	_ = s.change(func() {
+		s.Recent = slices.Insert(slices.DeleteFunc(s.Recent, func(old string) bool { return old == link }), 0, link)
+		s.Recent = s.Recent[:min(len(s.Recent), mostRecent)]
+	})
+}
+
+// History gives the searches that were run, the latest first.
+func (s *Shelf) History() (routes []route.Route) {
+	s.load()
+	for _, link := range s.Recent {
+		r, _ := route.Parse(link) // load has checked it
+		routes = append(routes, r)
+	}
+	return routes
+}
+
+// save adds a search, or replaces the one with its name.
+func (s *Shelf) save(search Search) error {
+	return s.change(func() {
+		if i := s.find(search.Name); i >= 0 {
+			s.Saved[i] = search
+		} else {
+			s.Saved = append(s.Saved, search)
+		}
+	})
+}
+
+func (s *Shelf) find(name string) int {
+	return slices.IndexFunc(s.Saved, func(search Search) bool { return search.Name == name })
+}
+
+func (s *Shelf) remove(name string) error {
+	return s.change(func() {
+		s.Saved = slices.DeleteFunc(s.Saved, func(search Search) bool { return search.Name == name })
+	})
+}
