@@ -7,8 +7,10 @@ import (
 	"kafseek/app/cluster"
 	"kafseek/app/dom"
 	"kafseek/app/groups"
+	"kafseek/app/login"
 	"kafseek/app/plan"
 	"kafseek/app/record"
+	"kafseek/app/route"
 	"kafseek/app/search"
 	"kafseek/app/shell"
 	"kafseek/app/topics"
@@ -37,5 +39,9 @@ func main() {
 		dom.Fail(err)
 		return
 	}
-	tab.Run(shell.New(tab, client.New(tab, address), sections...))
+	proxy := client.New(tab, address)
+	gate := login.New(tab, proxy, address)
+	first, _ := route.Parse(tab.Link()) // the shell says what is wrong with it
+	proxy.Choose(first.Cluster())
+	tab.Run(shell.New(tab, proxy, sections...).Behind(gate))
 }

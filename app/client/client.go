@@ -37,7 +37,9 @@ const (
 	Offline State = iota
 	Connecting
 	Online
-	Outdated // the proxy speaks another protocol, so the page must be loaded again
+	Outdated  // the proxy speaks another protocol, so the page must be loaded again
+	SignedOut // requests wait until there is a token
+	Refused   // the user may not see the cluster, or there is no such one
 )
 
 // Disconnected is the code of the error that ends each open request when the
@@ -53,6 +55,10 @@ const (
 type Client struct {
 	network Network
 	address string
+	cluster string
+
+	credentials Credentials // or nil
+	answered    func()
 
 	state   State
 	problem string
@@ -67,7 +73,7 @@ type Client struct {
 
 // New makes a client for the websocket at address. It is Offline until asked for something.
 func New(network Network, address string) *Client {
-	return &Client{network: network, address: address, stop: func() {}, open: map[int64]func(wire.Reply){}}
+	return &Client{network: network, address: address, stop: func() {}, answered: func() {}, open: map[int64]func(wire.Reply){}}
 }
 
 // State is how the connection stands.
@@ -119,18 +125,22 @@ func (c *Client) send(request wire.Request) {
 		c.waiting = append(c.waiting, request)
 		return
 	}
+	c.write(request)
+}
+
+func (c *Client) write(request wire.Request) {
 	text, _ := json.Marshal(request) // a Request holds nothing that JSON cannot
 	c.socket.Send(text)
 }
 
-// Connect opens the socket, unless it is open or opening.
+// Connect opens the socket, unless it is open or opening, or waits for SignIn or Choose.
 func (c *Client) Connect() {
-	if c.state == Connecting || c.state == Online {
+	if c.state != Offline && c.state != Outdated {
 		return
 	}
 	c.stop()
 	c.state = Connecting
-	socket, err := c.network.Dial(c.address, c.receive, c.closed)
+	socket, err := c.network.Dial(c.socketAddress(), c.receive, c.closed)
 	if err != nil {
 		problem := fmt.Sprintf("The browser would not open %s: %v", c.address, err)
 		c.stop = c.network.After(0, func() { c.fail(Offline, problem) })
@@ -148,6 +158,10 @@ func (c *Client) receive(text []byte) {
 		c.fail(Offline, fmt.Sprintf("%s sent something that is not Kafseek's protocol: %v", c.address, err))
 	case reply.Type == wire.SayHello && reply.Hello != nil:
 		c.greet(reply.Hello)
+	case reply.Type == wire.SayLogin && reply.Login != nil:
+		c.challenged(*reply.Login)
+	case reply.Error != nil && reply.Hello != nil:
+		c.refused(reply)
 	case c.open[reply.ID] != nil:
 		handle := c.open[reply.ID]
 		if ends(reply.Type) {
@@ -175,6 +189,9 @@ func (c *Client) greet(hello *wire.Hello) {
 	}
 	c.stop()
 	c.state, c.problem, c.hello = Online, "", hello
+	c.cluster = hello.Name // so that connecting again cannot land elsewhere
+	c.known()
+	c.answered()
 	for _, request := range c.waiting {
 		c.send(request)
 	}

@@ -11,6 +11,8 @@ func diagnose(address string, status int, body string) string {
 	switch status {
 	case 0:
 		return fmt.Sprintf("Nothing answers at %s. Check that the proxy is running and that this browser can reach it.", address)
+	case 401:
+		return reason(body)
 	case 403:
 		return "The proxy refused this page: " + reason(body)
 	case 426:

@@ -45,7 +45,11 @@ func (s socket) Close() {
 
 // Post implements client.Network.
 func (t *Tab) Post(url string, done func(status int, body string)) {
-	options := map[string]any{"method": "POST", "signal": window.Get("AbortSignal").Call("timeout", postTimeoutMs)}
+	t.post(url, js.Null(), postTimeoutMs, done)
+}
+
+func (t *Tab) post(url string, content js.Value, timeoutMs int, done func(status int, body string)) {
+	options := map[string]any{"method": "POST", "body": content, "signal": window.Get("AbortSignal").Call("timeout", timeoutMs)}
 	t.await(window.Call("fetch", url, options), func(response js.Value, ok bool) {
 		if !ok {
 			done(0, "")

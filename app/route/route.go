@@ -88,7 +88,7 @@ func (r *Route) SetFlag(name string, on bool) {
 // that it cannot be taken for a plus sign.
 var readable = strings.NewReplacer("+", "%20", "%3A", ":", "%2C", ",", "%2A", "*", "%2F", "/")
 
-// String is the link, starting with "#/".
+// String is the link, starting with "#/". It carries the cluster that is kept.
 func (r Route) String() string {
 	var link strings.Builder
 	link.WriteString("#/" + r.Page)
@@ -96,6 +96,10 @@ func (r Route) String() string {
 		link.WriteString("/" + url.PathEscape(segment))
 	}
 	separator := "?"
+	if r.Cluster() == "" {
+		r.Params = slices.Clip(r.Params)
+		r.Set(ClusterParam, kept)
+	}
 	for _, p := range r.Params {
 		link.WriteString(separator + p.Name + "=" + readable.Replace(url.QueryEscape(p.Value)))
 		separator = "&"

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"kafseek/app/client"
+	"kafseek/app/login"
 	"kafseek/app/page"
 	"kafseek/app/route"
 	"kafseek/app/zone"
@@ -29,6 +30,7 @@ const toastTime = 2500 * time.Millisecond
 type Shell struct {
 	env      page.Env
 	zone     *zone.Switch
+	gate     *login.Gate // or nil
 	sections []Section
 	pages    []page.Page
 
@@ -44,16 +46,23 @@ type Shell struct {
 func New(browser page.Browser, proxy *client.Client, sections ...Section) *Shell {
 	s := &Shell{zone: zone.NewSwitch(browser), sections: sections, current: -1, stopToast: func() {}}
 	s.env = page.Env{Browser: s.zone, Client: proxy, Notify: s.notify}
-	for _, section := range sections {
-		s.pages = append(s.pages, section.New(s.env))
-	}
+	s.makePages()
+	proxy.OnAnswer(s.pinCluster)
 	proxy.Connect()
 	return s
+}
+
+func (s *Shell) makePages() {
+	s.pages = nil
+	for _, section := range s.sections {
+		s.pages = append(s.pages, section.New(s.env))
+	}
 }
 
 // Open shows the page that a link names.
 func (s *Shell) Open(link string) {
 	r, next, err := s.find(link)
+	s.followCluster(r)
 	if s.current >= 0 && s.current != next {
 		s.pages[s.current].Leave()
 	}
@@ -65,6 +74,9 @@ func (s *Shell) Open(link string) {
 	}
 	if !s.zone.Follow(r) {
 		s.notify("The link's tz can only be utc or local, so it was left out")
+	}
+	if r.Cluster() == "" && s.env.Client.Cluster() != "" {
+		s.zone.Replace(r.String())
 	}
 	s.pages[next].Open(r)
 }
@@ -113,8 +125,15 @@ func (s *Shell) Handle(e page.Event) bool {
 		s.env.Client.Connect()
 	case "reload":
 		s.env.Browser.Reload()
+	case "switch-cluster":
+		s.switchCluster(e.Value)
+	case "sign-out":
+		s.gate.SignOut()
 	default:
-		return s.current >= 0 && s.pages[s.current].Handle(e)
+		if s.signingIn() {
+			return s.gate.Handle(e)
+		}
+		return s.current >= 0 && s.env.Client.State() != client.Refused && s.pages[s.current].Handle(e)
 	}
 	return true
 }

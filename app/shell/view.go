@@ -22,8 +22,8 @@ func (s *Shell) View() []page.Region {
 	regions := []page.Region{page.Draw("app",
 		h.Header(h.ID("header"), h.Class("header"),
 			ui.Button("skip", "skip", g.Text("Skip to the content")),
-			h.A(h.Class("brand"), h.Href("#/"), h.Aria("label", "Kafseek"), h.Img(h.Src("icon.svg"), h.Alt("")), h.Span(g.Text("Kafseek"))),
-			s.navigation(), s.connection(), s.zones(), s.themes(),
+			h.A(h.Class("brand"), h.Href(route.Route{}.String()), h.Aria("label", "Kafseek"), h.Img(h.Src("icon.svg"), h.Alt("")), h.Span(g.Text("Kafseek"))),
+			s.navigation(), s.connection(), s.userView(), s.zones(), s.themes(),
 			ui.IconButton("open-help", "Keyboard help", iconHelp, h.ID("open-help"))),
 		h.Div(h.ID("banner"), s.banner()),
 		h.Main(page.Slot(page.Main), h.TabIndex("-1")),
@@ -31,9 +31,12 @@ func (s *Shell) View() []page.Region {
 		h.Div(page.Slot(helpSlot)),
 	)}
 	regions = append(regions, s.helpRegions()...)
+	if barrier, barred := s.barrier(); barred {
+		return append(regions, barrier)
+	}
 	if s.current < 0 {
 		return append(regions, page.Draw(page.Main,
-			ui.Blank(ui.Failure, "This link cannot be opened", s.problem, h.A(h.Class("button"), h.Href("#/"), g.Text("Go to the first page")))))
+			ui.Blank(ui.Failure, "This link cannot be opened", s.problem, h.A(h.Class("button"), h.Href(route.Route{}.String()), g.Text("Go to the first page")))))
 	}
 	return append(regions, s.pages[s.current].View()...)
 }
@@ -58,17 +61,21 @@ func (s *Shell) connection() g.Node {
 		tone, word = ui.Warning, "Connecting…"
 	case client.Outdated:
 		word = "Out of date"
+	case client.SignedOut:
+		tone, word = ui.Plain, "Signed out"
+	case client.Refused:
+		word = "Refused"
 	}
 	hello := s.env.Client.Hello()
-	return h.Div(h.Class("connection "+string(tone)), g.If(hello.Version != "", h.Title("Kafseek proxy "+hello.Version)),
-		h.Span(h.Class("cluster"), g.Text(hello.Cluster)), h.Span(h.Class("state"), g.Text(word)))
+	return h.Div(h.ID("connection"), h.Class("connection "+string(tone)), g.If(hello.Version != "", h.Title("Kafseek proxy "+hello.Version)),
+		s.clusterView(), h.Span(h.Class("state"), g.Text(word)))
 }
 
 func (s *Shell) banner() g.Node {
 	switch proxy := s.env.Client; {
 	case proxy.State() == client.Outdated:
 		return ui.Notice(ui.Failure, proxy.Problem(), ui.Button("reload", "small", g.Text("Reload")))
-	case proxy.Problem() != "":
+	case proxy.Problem() != "" && proxy.State() != client.Refused:
 		return ui.Notice(ui.Failure, proxy.Problem(), ui.Button("reconnect", "small", g.Text("Reconnect")))
 	}
 	return nil

@@ -42,6 +42,9 @@ func NewSwitch(browser page.Browser) *Switch {
 // Choice is the zone in use.
 func (s *Switch) Choice() Choice { return s.choice }
 
+// Link is the one in the address bar.
+func (s *Switch) Link() string { return s.link }
+
 // Choose changes the zone, for later visits too.
 func (s *Switch) Choose(choice Choice) {
 	s.choice = choice

@@ -1,0 +1,114 @@
+package login
+
+import (
+	"cmp"
+	"encoding/base64"
+	"encoding/json"
+	"fmt"
+	"net/url"
+	"strings"
+)
+
+// attempt is what the page must remember while the user is at the provider.
+type attempt struct {
+	verifier, code string
+}
+
+var encode = base64.RawURLEncoding.EncodeToString
+
+// renew gets a token without leaving the page, if the provider has allowed for that.
+func (gate *Gate) renew() {
+	refresh := gate.session(refreshToken)
+	if refresh == "" {
+		gate.leave()
+		return
+	}
+	gate.setSession(refreshToken, "")
+	gate.fetchToken(url.Values{"grant_type": {"refresh_token"}, "refresh_token": {refresh}}, func(string) { gate.leave() })
+}
+
+// leave sends the user to the provider. The link stays behind, since it can quote a record.
+func (gate *Gate) leave() {
+	gate.asking, gate.busy, gate.problem = true, true, ""
+	provider, state, verifier := gate.login.Provider, encode(gate.browser.Random(16)), encode(gate.browser.Random(32))
+	gate.browser.SHA256(verifier, func(sum []byte) {
+		if sum == nil {
+			gate.ask("This browser signs in only from a secure page. Open Kafseek over https://.")
+			return
+		}
+		if gate.setSession(underWay, state+" "+verifier+" "+gate.browser.Link()); gate.session(underWay) == "" {
+			gate.ask("Signing in needs storage, which this browser has turned off for this site.")
+			return
+		}
+		ask := url.Values{
+			"response_type": {"code"}, "client_id": {provider.ClientID}, "scope": {provider.Scope}, "redirect_uri": {gate.browser.URL("")},
+			"state": {state}, "code_challenge": {encode(sum)}, "code_challenge_method": {"S256"},
+		}
+		if gate.session(signedOut) != "" {
+			ask.Set("prompt", "login")
+		}
+		separator := "?"
+		if strings.Contains(provider.AuthURL, "?") {
+			separator = "&"
+		}
+		gate.browser.Navigate(provider.AuthURL + separator + ask.Encode())
+	})
+}
+
+// resume takes the provider's answer out of the address.
+func (gate *Gate) resume() {
+	answer, _ := url.ParseQuery(gate.browser.Query()) // what does not parse is no answer
+	if !answer.Has("state") || !answer.Has("code") && !answer.Has("error") {
+		return
+	}
+	state, rest, _ := strings.Cut(gate.session(underWay), " ")
+	verifier, link, _ := strings.Cut(rest, " ")
+	gate.setSession(underWay, "")
+	gate.browser.Replace(gate.browser.URL(link))
+	switch {
+	case state == "" || answer.Get("state") != state:
+		gate.problem = "That sign-in was not started in this tab, so it was not used."
+	case answer.Has("error"):
+		gate.problem = refusal(answer.Get("error"), answer.Get("error_description"))
+	default:
+		gate.returned = &attempt{verifier, answer.Get("code")}
+	}
+}
+
+func refusal(code, description string) string {
+	return fmt.Sprintf("The identity provider refused: %.300s", cmp.Or(description, code))
+}
+
+func (gate *Gate) redeem() {
+	form := url.Values{
+		"grant_type": {"authorization_code"}, "code": {gate.returned.code}, "code_verifier": {gate.returned.verifier}, "redirect_uri": {gate.browser.URL("")},
+	}
+	gate.returned, gate.asking, gate.busy = nil, true, true
+	gate.fetchToken(form, gate.ask)
+}
+
+func (gate *Gate) fetchToken(form url.Values, failed func(problem string)) {
+	provider := gate.login.Provider
+	form.Set("client_id", provider.ClientID)
+	gate.browser.PostForm(provider.TokenURL, form.Encode(), func(status int, body string) {
+		var answer struct {
+			IDToken      string `json:"id_token"`
+			RefreshToken string `json:"refresh_token"`
+			Error        string `json:"error"`
+			Description  string `json:"error_description"`
+		}
+		_ = json.Unmarshal([]byte(body), &answer) // anything else has no token
+		switch {
+		case status == 0:
+			failed("This page cannot reach " + provider.TokenURL + ". The provider must allow requests from its origin (CORS).")
+		case answer.Error != "":
+			failed(refusal(answer.Error, answer.Description))
+		case answer.IDToken == "":
+			failed(fmt.Sprintf("The identity provider sent no ID token (HTTP %d).", status))
+		default:
+			gate.setSession(refreshToken, cmp.Or(answer.RefreshToken, form.Get("refresh_token")))
+			gate.setSession(signedOut, "")
+			gate.try(answer.IDToken)
+		}
+	})
+}
