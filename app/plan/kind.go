@@ -44,33 +44,33 @@ type template struct {
 const settingsHint = "name=value, with spaces between several. Times and sizes may be written 7d or 10GiB."
 
 var (
-	topicField  = field{"topic", "Topic", "orders", ""}
+	topicField  = field{"topic", "Topic", "such as orders", ""}
 	topicsField = field{"topics", "Topics", "all", "Names or globs, with commas between them."}
 )
 
 var templates = []template{
 	{Create, "Create a topic", "A new topic, checked against the brokers that are up.", []field{
 		topicField,
-		{"partitions", "Partitions", "6", ""},
+		{"partitions", "Partitions", "such as 6", ""},
 		{"replication", "Replication", "3, or every broker", "Optional."},
-		{"set", "Settings", "retention.ms=7d", "Optional. " + settingsHint},
+		{"set", "Settings", "such as retention.ms=7d", "Optional. " + settingsHint},
 	}},
 	{Configure, "Change a setting", "Override retention or another setting of a topic, or remove an override.", []field{
 		topicField,
-		{"set", "Set", "retention.ms=7d", settingsHint},
-		{"unset", "Remove overrides", "retention.bytes", "Names of settings that go back to the broker's value."},
+		{"set", "Set", "such as retention.ms=7d", settingsHint},
+		{"unset", "Remove overrides", "such as retention.bytes", "Names of settings that go back to the broker's value."},
 	}},
 	{Partitions, "Add partitions", "More partitions for a topic. Keys will move, and there is no way back.", []field{
 		topicField,
-		{"total", "Partitions in all", "12", "How many the topic is to have afterwards."},
+		{"total", "Partitions in all", "such as 12", "How many the topic is to have afterwards."},
 	}},
 	{Elect, "Elect leaders", "Hand each partition back to its preferred leader.", []field{topicsField}},
 	{Reset, "Reset offsets", "Move a group's commits on one topic, to a time or to a record.", []field{
-		{"group", "Group", "payments", ""},
+		{"group", "Group", "such as payments", ""},
 		topicField,
 		{"to", "To a time", "2h, 14:14, beginning or now", "Leave it empty to go to a record."},
 		{"partition", "Partition", "all", "Needed with an offset."},
-		{"offset", "To an offset", "41207", "The record that the group reads next."},
+		{"offset", "To an offset", "such as 41207", "The next record to be read."},
 	}},
 	{Rebalance, "Rebalance replicas", "Even out replicas and preferred leaders, across racks, moving as few as will do.", []field{
 		topicsField,

@@ -48,6 +48,8 @@ func (p *Page) Open(r route.Route) {
 	if p.ask(); p.mistake != nil && p.mistake.blank {
 		p.mistake = nil
 	}
+	// A time is fixed by now, and the pages of changes must keep it.
+	p.route = ui.Reroute(p.routeOf(p.template), "page", r.Get("page"))
 }
 
 // Leave implements page.Page.

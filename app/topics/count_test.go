@@ -24,13 +24,13 @@ func TestPartialCountNeverLooksWhole(t *testing.T) {
 	v.do(page.Click, "count-cancel", "")
 	assert.Equal(t, wire.AskCancel, v.Last().Type)
 	v.Reply(wire.Reply{Type: wire.SayCount, Count: counted(12, 10, "next")})
-	assert.Regexp(t, "Partial.*Continue.*at least 12.*10 unread.*orders holds at least 12 records", v.text())
+	assert.Regexp(t, "Partial.*Continue.*at least 12.*0 compacted so far.*10 unread.*orders holds at least 12 records", v.text())
 
 	v.do(page.Click, "count-continue", "")
 	assert.Equal(t, "next", v.Last().Count.Cursor)
 	v.Reply(wire.Reply{Type: wire.SayCount, Count: counted(22, 0, "")})
 	assert.Contains(t, v.text(), "Complete")
-	assert.NotRegexp(t, "at least|Continue|unread", v.text())
+	assert.NotRegexp(t, "at least|so far|Continue|unread", v.text())
 	v.do(page.Click, "count-copy", "")
 	assert.Contains(t, v.Clipboard, "orders holds 22 records. Its end offsets add up to 35")
 }

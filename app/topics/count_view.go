@@ -146,7 +146,11 @@ func accountView(n *wire.Counted) g.Node {
 			stretches = append(stretches, h.Span(h.Class(class), h.Title(part.Name+": "+report.Percent(&share)),
 				page.CSS("flex-grow:"+strconv.FormatFloat(1000*share, 'f', 2, 64))))
 		}
-		legend = append(legend, h.Li(h.Class(class), h.B(g.Text(amount.Count(part.Offsets))), g.Text(" "+part.Name+" "), h.Small(g.Text(part.Meaning))))
+		name := " " + part.Name + " "
+		if !n.Complete && part.Name != "unread" {
+			name += "so far "
+		}
+		legend = append(legend, h.Li(h.Class(class), h.B(g.Text(amount.Count(part.Offsets))), g.Text(name), h.Small(g.Text(part.Meaning))))
 	}
 	return g.Group{
 		h.Div(h.ID("count-bar"), h.Aria("hidden", "true"), stretches),

@@ -69,7 +69,8 @@ func TestHotAndOfflinePartitionsStandOutAmongThousands(t *testing.T) {
 	assert.Contains(t, v.html(), `class="hot" data-tip="Partition 1777: 100%"`)
 	assert.Contains(t, v.text(), "1999 offlinenone")
 	assert.Contains(t, v.text(), "1 to 50 of 2,000")
-	v.follow("#/topic/orders?partitions=99")
+	v.follow("#/topic/orders?partitions=99&tz=utc")
+	assert.Contains(t, v.html(), `"#/topic/orders?partitions=39"`)
 	assert.Contains(t, v.text(), "1,951 to 2,000 of 2,000")
 }
 

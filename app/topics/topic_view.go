@@ -125,7 +125,7 @@ func (t *topic) groupRow(group *wire.Group) []g.Node {
 	}
 	return []g.Node{
 		ui.GroupLink(group.Name), ui.StatusBadge(group.Status, group.Collecting, ""), g.Text(report.TotalLag(group.GroupRow)),
-		waiting, ui.Reading(report.Rate(group.ReadRate), group.Error == "" && !group.Partial), h.Span(h.Class("words"), g.Text(group.Reason)),
+		waiting, ui.Reading(report.Rate(group.ReadRate), group.Lag != nil && !group.Partial), h.Span(h.Class("words"), g.Text(group.Reason)),
 		h.A(h.Href(plan.Link(plan.Reset, "group", group.Name, "topic", t.name)), g.Text("reset")),
 	}
 }

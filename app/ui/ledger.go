@@ -65,6 +65,8 @@ func Relink(r route.Route, pairs ...string) string { return Reroute(r, pairs...)
 
 // Reroute is Relink before it is written out.
 func Reroute(r route.Route, pairs ...string) route.Route {
+	// The zone may have been switched since the link was opened, and package zone puts it back.
+	pairs = append([]string{"tz", ""}, pairs...)
 	r.Params = slices.Clone(r.Params)
 	for i := 0; i+1 < len(pairs); i += 2 {
 		r.Params = slices.DeleteFunc(r.Params, func(p route.Param) bool { return strings.EqualFold(p.Name, pairs[i]) })

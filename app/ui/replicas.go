@@ -47,7 +47,7 @@ func BalanceStats(b wire.Balance) g.Node {
 		stat("Spread", b.Spread, "of brokers hold a replica"),
 		stat("Replica skew", b.ReplicaSkew, "of brokers hold more than their share"),
 		stat("Leader skew", b.LeaderSkew, "of brokers lead more than their share"),
-		stat("Preferred leaders", b.Preferred, "of partitions are led by their first replica"),
+		stat("Preferred leaders", b.Preferred, "led by their first replica"),
 	}
 }
 
