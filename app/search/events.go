@@ -3,6 +3,8 @@ package search
 import (
 	"strconv"
 
+	"kafseek/app/download"
+	"kafseek/app/histogram"
 	"kafseek/app/page"
 	recordview "kafseek/app/record"
 	"kafseek/app/ui"
@@ -13,29 +15,35 @@ const nearEnd = 30 * ui.RowHeight
 
 // Handle implements page.Page.
 func (p *Page) Handle(e page.Event) bool {
-	if p.picker.Handle(e) || p.panel.Handle(e) {
-		if p.mistake != nil && p.mistake.field == ui.PickerInput && len(p.picker.Chosen) > 0 {
+	if e.Kind == page.Input {
+		p.enter(e)
+	}
+	switch {
+	case p.finishChord(e), p.saved.Handle(e), p.chart.Handle(e), p.handleLens(e):
+	case !p.form.fixed && p.suggestions.Handle(e):
+		p.advance()
+	case p.picker.Handle(e), p.panel.Handle(e):
+		if p.wrong(ui.PickerInput) && len(p.picker.Chosen) > 0 {
 			p.mistake = nil
 		}
-		return true
-	}
-	switch e.Kind {
-	case page.Input:
-		p.enter(e)
-	case page.Submit:
-		p.run()
-	case page.Scroll:
+	case e.Kind == page.Submit:
+		p.submit()
+	case e.Kind == page.Scroll:
 		p.scroll(e)
-	case page.Key:
+	case e.Kind == page.Key:
 		return p.press(e)
-	case page.Click:
-		return p.click(e)
+	case e.Kind == page.Click:
+		return p.clickSearch(e) || p.clickRows(e)
+	case e.Kind == page.Sweep:
+		return false
 	}
 	return true
 }
 
 func (p *Page) enter(e page.Event) {
 	switch e.Name {
+	case ui.PickerInput:
+		return
 	case refineInput:
 		p.refine.text = e.Value
 		p.changeRefine()
@@ -53,88 +61,87 @@ func (p *Page) enter(e page.Event) {
 			*f.value = e.Checked
 		}
 	}
-}
-
-func (p *Page) scroll(e page.Event) {
-	down := e.Top > p.top
-	p.top = e.Top
-	if down && e.Below < nearEnd && p.scan != nil && p.scan.phase == paused {
-		p.goOn()
+	if e.Pasted && (e.Name == "since" || e.Name == "until") {
+		p.surround(e.Name, e.Value)
 	}
 }
 
-func (p *Page) click(e page.Event) bool {
+func (p *Page) scroll(e page.Event) {
+	if e.Name != listID || p.scan == nil {
+		return
+	}
+	down := e.Top > p.top
+	if p.top, p.endSeen = e.Top, 0; e.Below < 2*ui.RowHeight {
+		p.endSeen = p.shown()
+	}
+	if down && e.Below < nearEnd && p.scan.phase == paused {
+		p.goOn()
+	}
+	if p.live() {
+		p.flow()
+	}
+}
+
+// clickSearch takes the clicks that start, change or stop a search.
+func (p *Page) clickSearch(e page.Event) bool {
 	switch e.Name {
 	case "run":
-		p.run()
+		p.submit()
 	case "cancel":
 		p.cancel()
 	case "continue":
 		p.goOn()
-	case "preset":
-		p.form.since, p.form.until = e.Value, ""
+	case "preset", "live":
+		p.form.since, p.form.until, p.form.live = e.Value, "", e.Name == "live"
 		if len(p.picker.Chosen) > 0 {
-			p.run()
+			p.submit()
 		}
-	case "earlier", "all-time":
-		p.widen(e.Value, e.Name == "all-time")
-	case "options":
-		p.optionsOpen = !p.optionsOpen
-	case "details":
-		p.detailsOpen = !p.detailsOpen
-	case "copy-link":
-		p.copyLink()
+	case "earlier":
+		p.amend(func(f *form) { f.since = e.Value })
+	case "all-time":
+		p.amend(func(f *form) { f.since, f.until = beginning, "" })
+	case "key-partition", "all-partitions":
+		p.amend(func(f *form) { f.keyPartition = e.Name == "key-partition" })
+	case histogram.TopicEvent:
+		p.amend(func(f *form) { f.topics = e.Value })
+	case histogram.ZoomOutEvent:
+		p.zoomOut()
 	case "hunt":
 		p.startHunt()
 	case "promote":
 		p.promote()
-	case "row":
-		if row, err := strconv.Atoi(e.Value); err == nil {
-			p.openRow(row)
-		}
-	case recordview.CloseEvent:
-		p.closeRecord()
+	case "options":
+		p.optionsOpen = !p.optionsOpen
 	default:
 		return false
 	}
 	return true
 }
 
-// widen runs the last search again from an earlier start.
-func (p *Page) widen(since string, toTheEnd bool) {
-	if p.scan == nil {
-		return
-	}
-	f := p.scan.form
-	if f.since = since; toTheEnd {
-		f.until = ""
-	}
-	p.setForm(f)
-	p.run()
-}
-
-func (p *Page) press(e page.Event) bool {
-	_, panelOpen := p.panel.At()
-	inList := e.Name == listID
-	switch key := e.Value; {
-	case key == "Enter" && e.Name == refineInput:
-		p.moveSelection(0)
-	case key == "Enter" && e.Typing:
-		p.run()
-	case key == "Escape" && e.Typing:
-		p.env.Browser.Focus(page.Main)
-	case e.Typing:
-		return false
-	case key == "Escape" && panelOpen:
+// clickRows takes the clicks about what has been found.
+func (p *Page) clickRows(e page.Event) bool {
+	switch e.Name {
+	case "details":
+		p.detailsOpen = !p.detailsOpen
+		p.updateLink()
+	case "copy-link":
+		p.copyLink()
+	case "pause":
+		p.togglePause()
+	case exportButton:
+		p.toggleExport()
+	case "export":
+		p.startExport(download.Format(e.Value))
+	case download.DismissEvent:
+		p.export.Cancel()
+		p.export = nil
+		p.env.Browser.Focus(exportButton)
+	case "row":
+		if number, err := strconv.Atoi(e.Value); err == nil && p.scan != nil {
+			p.openRow(number - p.scan.rows.dropped)
+		}
+	case recordview.CloseEvent:
 		p.closeRecord()
-	case key == "/":
-		p.env.Browser.Focus(queryInput)
-	case key == "j", key == "ArrowDown" && inList:
-		p.moveSelection(1)
-	case key == "k", key == "ArrowUp" && inList:
-		p.moveSelection(-1)
-	case key == "Enter" && !e.Control:
-		p.openRow(p.selected)
 	default:
 		return false
 	}

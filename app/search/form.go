@@ -19,7 +19,10 @@ type form struct {
 	topics                                 string
 	query, since, until, order             string
 	limit, scanCap, byteCap, timeout, late string
+	offset, untilOffset, partitions        string
+	keyFormat, valueFormat                 string
 	matchCase, fixed, uncommitted          bool
+	keyPartition, live                     bool
 }
 
 type field[T any] struct {
@@ -31,11 +34,38 @@ func (f *form) texts() []field[string] {
 	return []field[string]{
 		{ui.PickerInput, &f.topics}, {"q", &f.query}, {"since", &f.since}, {"until", &f.until}, {"order", &f.order},
 		{"limit", &f.limit}, {"scanCap", &f.scanCap}, {"byteCap", &f.byteCap}, {"timeout", &f.timeout}, {"late", &f.late},
+		{"offset", &f.offset}, {"untilOffset", &f.untilOffset}, {"partitions", &f.partitions},
+		{"keyFormat", &f.keyFormat}, {"valueFormat", &f.valueFormat},
 	}
 }
 
 func (f *form) flags() []field[bool] {
-	return []field[bool]{{"case", &f.matchCase}, {"fixed", &f.fixed}, {"uncommitted", &f.uncommitted}}
+	return []field[bool]{
+		{"case", &f.matchCase}, {"fixed", &f.fixed}, {"uncommitted", &f.uncommitted}, {"keyPartition", &f.keyPartition}, {"live", &f.live},
+	}
+}
+
+func (f form) queryOptions() query.Options {
+	return query.Options{CaseSensitive: f.matchCase, Fixed: f.fixed}
+}
+
+// byOffset reports whether an offset bounds the search.
+func (f form) byOffset() bool { return strings.TrimSpace(f.offset+f.untilOffset) != "" }
+
+// start is From, or what an empty one stands for.
+func (f form) start(defaultSince string) string {
+	if f.byOffset() {
+		defaultSince = beginning
+	}
+	return cmp.Or(strings.TrimSpace(f.since), defaultSince)
+}
+
+// usualOrder is what an empty order stands for.
+func (f form) usualOrder() wire.Order {
+	if strings.TrimSpace(f.offset) != "" {
+		return wire.Oldest
+	}
+	return wire.Newest
 }
 
 // mistake is something in the form that must be mended before it can run.
@@ -70,20 +100,28 @@ type plan struct {
 func (f form) plan(defaultSince string, now time.Time) (plan, *mistake) {
 	p := plan{form: f, at: now, defaultSince: defaultSince, request: wire.Search{
 		Topics: ui.SplitTopics(f.topics), Query: f.query,
-		CaseSensitive: f.matchCase, Fixed: f.fixed, Uncommitted: f.uncommitted,
+		CaseSensitive: f.matchCase, Fixed: f.fixed, Uncommitted: f.uncommitted, Follow: f.live,
+		Formats: wire.Formats{KeyFormat: f.keyFormat, ValueFormat: f.valueFormat},
 	}}
 	if len(p.request.Topics) == 0 {
 		return p, &mistake{field: ui.PickerInput, message: "Choose a topic to search, or type * for all of them."}
 	}
 	var err error
-	if p.query, err = query.Compile(f.query, query.Options{CaseSensitive: f.matchCase, Fixed: f.fixed}); err != nil {
+	if p.query, err = query.Compile(f.query, f.queryOptions()); err != nil {
 		return p, queryMistake("q", f.query, err)
 	}
-	return p, cmp.Or(p.readRange(), p.readOrder(), p.readCaps(), p.readLate())
+	_, hasKey := p.query.ExactKey()
+	p.form.keyPartition = f.keyPartition && hasKey
+	p.request.KeyPartition = p.form.keyPartition
+	mistake := p.readPartitions()
+	if !f.live {
+		mistake = cmp.Or(p.readRange(), p.readOrder(), p.readCaps(), p.readLate(), p.readOffsets(), mistake)
+	}
+	return p, mistake
 }
 
 func (p *plan) readRange() *mistake {
-	since, loc := cmp.Or(strings.TrimSpace(p.form.since), p.defaultSince), p.at.Location()
+	since, loc := p.form.start(p.defaultSince), p.at.Location()
 	if _, err := when.Parse(since, p.at, loc); err != nil {
 		return &mistake{field: "since", message: "From: " + err.Error()}
 	}
@@ -133,6 +171,7 @@ func (p *plan) readCaps() *mistake {
 
 var optionLabels = map[string]string{
 	"limit": "Hit limit", "scanCap": "Scan cap", "byteCap": "Byte cap", "timeout": "Timeout", "late": "Late allowance",
+	"offset": "From offset", "untilOffset": "Before offset", "partitions": "Only partitions", "keyFormat": "Key format", "valueFormat": "Value format",
 }
 
 func readCap(name, text string, parse func(string) (int64, error), into *int64) *mistake {

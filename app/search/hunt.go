@@ -1,16 +1,12 @@
 package search
 
 import (
-	"time"
-
 	"kafseek/shared/amount"
 	"kafseek/shared/query"
 	"kafseek/shared/wire"
 )
 
 const (
-	// slice is how long Refine, or the painting of rows, may keep the browser from the keyboard.
-	slice = 8 * time.Millisecond
 	// huntRows is how many rows one click on "Find more" loads at most.
 	huntRows = 20_000
 	// huntLimit is the hit limit asked for meanwhile, so that pages come full.
@@ -27,45 +23,8 @@ type hunt struct {
 	outcome  string // why it stopped, if it found nothing
 }
 
-func (p *Page) compileRefine() {
-	p.hunt = hunt{}
-	p.refine.compile(p.scan != nil && p.scan.form.matchCase)
-	p.panel.Mark(p.marks())
-	p.advance()
-}
-
-func (p *Page) changeRefine() {
-	p.top = 0
-	p.env.Browser.ScrollTo(listID, 0)
-	p.compileRefine()
-	p.updateLink()
-}
-
-// advance gives Refine one slice of time, and books the next if it needs one.
-func (p *Page) advance() {
-	if p.scan == nil {
-		return
-	}
-	p.refine.check(p.scan.rows.all, p.deadline())
-	switch {
-	case !p.refine.behind(p.scan.rows.all):
-		p.stepHunt()
-	case !p.checking:
-		p.checking = true
-		p.env.Browser.After(0, func() {
-			p.checking = false
-			p.advance()
-		})
-	}
-}
-
-func (p *Page) deadline() (timeIsUp func() bool) {
-	end := p.env.Browser.Now().Add(slice)
-	return func() bool { return p.env.Browser.Now().After(end) }
-}
-
 func (p *Page) canHunt() bool {
-	return p.scan != nil && p.refine.query != nil && p.scan.unfinished() && p.scan.cursor != "" &&
+	return p.scan != nil && !p.live() && p.refine.query != nil && p.scan.unfinished() && p.scan.cursor != "" &&
 		!p.scan.rows.full() && !p.refine.behind(p.scan.rows.all)
 }
 
@@ -114,5 +73,5 @@ func (p *Page) promote() {
 	f.query, f.fixed = query.And(p.scan.query, p.refine.query), false
 	p.setForm(f)
 	p.refine = refine{}
-	p.run()
+	p.submit()
 }

@@ -2,6 +2,7 @@ package search
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -9,6 +10,7 @@ import (
 	recordview "kafseek/app/record"
 	"kafseek/app/route"
 	"kafseek/app/ui"
+	"kafseek/shared/query"
 	"kafseek/shared/when"
 	"kafseek/shared/wire"
 )
@@ -24,20 +26,26 @@ type state struct {
 	refine string
 	regex  bool
 	open   *wire.Get // the record in the panel
+
+	columns         []*query.Field
+	counts          string // the name of the field whose values are counted
+	fields, details bool   // the list of fields and the table of partitions are open
 }
 
 // readLink gives as much of the state as it can, and the first thing that was wrong.
 func readLink(r route.Route, now time.Time) (state, error) {
-	s := state{refine: r.Get("refine")}
+	s := state{refine: r.Get("refine"), counts: strings.TrimSpace(r.Get("counts"))}
 	for _, f := range s.form.texts() {
 		*f.value = r.Get(f.name)
 	}
 	s.form.topics = strings.Join(ui.SplitTopics(s.form.topics), ",")
-	s.form.order = strings.ToLower(strings.TrimSpace(s.form.order))
+	for _, word := range []*string{&s.form.order, &s.form.keyFormat, &s.form.valueFormat} {
+		*word = strings.ToLower(strings.TrimSpace(*word))
+	}
 	s.form.since, s.form.until = localTime(s.form.since, now), localTime(s.form.until, now)
 
-	var first error
-	for _, f := range append(s.form.flags(), field[bool]{"regex", &s.regex}) {
+	first := s.readFields(r)
+	for _, f := range append(s.form.flags(), s.flags()...) {
 		on, err := r.Flag(f.name)
 		*f.value, first = on, cmp.Or(first, err)
 	}
@@ -49,6 +57,25 @@ func readLink(r route.Route, now time.Time) (state, error) {
 		}
 	}
 	return s, first
+}
+
+func (s *state) flags() []field[bool] {
+	return []field[bool]{{"regex", &s.regex}, {"fields", &s.fields}, {"details", &s.details}}
+}
+
+func (s *state) readFields(r route.Route) (err error) {
+	if s.columns, err = query.ParseFields(r.Get("columns")); err != nil {
+		return fmt.Errorf("the link's columns: %w", err)
+	}
+	if len(s.columns) > mostColumns {
+		s.columns = s.columns[:mostColumns]
+		return fmt.Errorf("the link has more than %d columns", mostColumns)
+	}
+	isGroup := strings.Contains(s.refine, "<"+s.counts+">")
+	if _, err := query.ParseField(s.counts); err != nil && s.counts != "" && !isGroup {
+		return fmt.Errorf("the link's counts: %w", err)
+	}
+	return nil
 }
 
 // localTime writes an absolute time in the reader's zone, and leaves any other text as it is.
@@ -68,7 +95,15 @@ func (s state) route() route.Route {
 		r.SetFlag(f.name, *f.value)
 	}
 	r.Set("refine", s.refine)
-	r.SetFlag("regex", s.regex)
+	for _, f := range s.flags() {
+		r.SetFlag(f.name, *f.value)
+	}
+	var columns []string
+	for _, column := range s.columns {
+		columns = append(columns, column.String())
+	}
+	r.Set("columns", strings.Join(columns, ","))
+	r.Set("counts", s.counts)
 	if s.open != nil {
 		r.Set("open", strings.Join(recordview.Path(*s.open), "/"))
 		r.Set("topicId", s.open.TopicID)
@@ -87,6 +122,9 @@ func (p plan) forAddressBar() form {
 	}
 	f := p.form
 	f.since, f.until = pin(f.since, p.from), pin(f.until, p.to)
+	if f.live {
+		f.since, f.until = "", ""
+	}
 	return f
 }
 
@@ -99,6 +137,9 @@ func followsClock(text string, now time.Time) bool {
 // frozen fixes both ends of the range as they were when the search ran. A
 // producer's clock may be ahead of this one, so an open end covers newest too.
 func (p plan) frozen(newest time.Time) form {
+	if p.form.live {
+		return p.forAddressBar()
+	}
 	to := p.to
 	if to.IsZero() {
 		to = slices.MaxFunc([]time.Time{p.at, p.from, newest}, time.Time.Compare).Add(time.Millisecond)

@@ -1,6 +1,7 @@
 package search
 
 import (
+	"slices"
 	"strings"
 
 	"kafseek/shared/query"
@@ -12,8 +13,9 @@ type refine struct {
 	text  string
 	regex bool
 
-	query   *query.Query // nil when there is nothing to filter by
-	mistake *mistake     // in text; query is then the last good one
+	query   *query.Query   // nil when there is nothing to filter by
+	groups  []*query.Field // its named groups, which are columns
+	mistake *mistake       // in text; query is then the last good one
 
 	checked int   // how many rows have been looked at
 	matches []int // which of them matched
@@ -29,7 +31,8 @@ func (r *refine) compile(matchCase bool) {
 			return
 		}
 	}
-	r.query, r.mistake = q, nil
+	r.query, r.groups, r.mistake = q, q.Groups(), nil
+	r.groups = r.groups[:min(len(r.groups), mostColumns)]
 	r.restart()
 }
 
@@ -38,23 +41,29 @@ func (r *refine) restart() { r.checked, r.matches, r.inPart = 0, nil, 0 }
 // behind reports whether some of the rows are yet to be checked.
 func (r *refine) behind(rows []*record.Hit) bool { return r.query != nil && r.checked < len(rows) }
 
-// check goes through the rows until it has caught up or its time is up.
-func (r *refine) check(rows []*record.Hit, timeIsUp func() bool) {
-	// Asking the browser for the time costs as much as checking a small row.
-	const bytesBetweenLooks = 4 << 10
-	for bytes := 0; r.behind(rows); {
-		hit := rows[r.checked]
-		if whole := hit.Record(); r.query.Match(&whole) {
-			r.matches = append(r.matches, r.checked)
-		}
+// check looks at the next row, and returns it.
+func (r *refine) check(rows []*record.Hit) *record.Hit {
+	hit := rows[r.checked]
+	if whole := hit.Record(); r.query.Match(&whole) {
+		r.matches = append(r.matches, r.checked)
+	}
+	if hit.Truncated() {
+		r.inPart++
+	}
+	r.checked++
+	return hit
+}
+
+// forget is told of the first rows before they are dropped.
+func (r *refine) forget(gone []*record.Hit) {
+	for _, hit := range gone[:min(len(gone), r.checked)] {
 		if hit.Truncated() {
-			r.inPart++
+			r.inPart--
 		}
-		r.checked++
-		if bytes += hit.Weight(); bytes >= bytesBetweenLooks {
-			if bytes = 0; timeIsUp() {
-				return
-			}
-		}
+	}
+	kept, _ := slices.BinarySearch(r.matches, len(gone))
+	r.matches, r.checked = slices.Delete(r.matches, 0, kept), max(r.checked-len(gone), 0)
+	for i := range r.matches {
+		r.matches[i] -= len(gone)
 	}
 }

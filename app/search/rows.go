@@ -1,6 +1,7 @@
 package search
 
 import (
+	"slices"
 	"time"
 
 	"kafseek/shared/record"
@@ -21,8 +22,10 @@ type address struct {
 // rows are the hits that a scan has loaded, each once.
 type rows struct {
 	all    []*record.Hit
-	index  map[address]int
+	index  map[address]int // to their numbers
 	weight int
+	// dropped counts the rows that a live tail has let go. A row's number is its index plus this, and never changes.
+	dropped int
 
 	oldest, newest time.Time
 
@@ -35,19 +38,31 @@ type rows struct {
 // add leaves out hits that are there already, as they are when a scan goes on
 // from a cursor that is older than the last hits before its socket was cut.
 func (r *rows) add(hits []record.Hit) {
+	for i := range hits {
+		if _, seen := r.index[addressOf(&hits[i])]; !seen {
+			r.push(&hits[i])
+		}
+	}
+}
+
+func addressOf(hit *record.Hit) address { return address{hit.Topic, hit.Partition, hit.Offset} }
+
+func (r *rows) push(hit *record.Hit) {
 	if r.index == nil {
 		r.index = map[address]int{}
 	}
-	for i := range hits {
-		hit := &hits[i]
-		at := address{hit.Topic, hit.Partition, hit.Offset}
-		if _, seen := r.index[at]; seen {
-			continue
-		}
-		r.index[at], r.all = len(r.all), append(r.all, hit)
-		r.weight += hit.Weight()
-		r.measure(hit)
+	r.index[addressOf(hit)], r.all = r.dropped+len(r.all), append(r.all, hit)
+	r.weight += hit.Weight()
+	r.measure(hit)
+}
+
+// drop lets go of the first n rows.
+func (r *rows) drop(n int) {
+	for _, hit := range r.all[:n] {
+		delete(r.index, addressOf(hit))
+		r.weight -= hit.Weight()
 	}
+	r.all, r.dropped = slices.Delete(r.all, 0, n), r.dropped+n
 }
 
 func (r *rows) measure(hit *record.Hit) {

@@ -1,7 +1,11 @@
 package search
 
 import (
+	"cmp"
+
 	"kafseek/app/client"
+	"kafseek/app/page"
+	"kafseek/shared/record"
 	"kafseek/shared/report"
 	"kafseek/shared/wire"
 )
@@ -16,113 +20,185 @@ const (
 	broken        // it has an error instead
 )
 
-// scan is one search with all its pages and continuations.
+// scan is one search or live tail, with all its pages and continuations.
 type scan struct {
 	plan
 	rows rows
+	tail tail
 
-	client  *client.Client
+	env     page.Env
 	changed func()
 
 	phase    phase
 	id       int64         // the request that is open at the proxy, or 0
+	caps     wire.Caps     // of that request
 	progress wire.Progress // of that request
 	earlier  *wire.Summary // of the requests before it
 	summary  *wire.Summary // of all, as of the last pause or end
 	failure  *wire.Error
+	frontier *record.Instant
 
 	cursor   string
 	atCursor wire.Totals // of the open request, when it sent the cursor
+
+	replies   int  // other than errors; with none, no proxy has taken it on
+	cancelled bool // by the user
+	outage    outage
+	stopTimer func()
+	// stale says that the rows give way to the next ones to come, and replaced that they just have.
+	stale, replaced bool
 }
 
 // startScan sends the search. changed is called after each reply.
-func startScan(c *client.Client, p plan, changed func()) *scan {
-	s := &scan{plan: p, client: c, changed: changed}
-	s.ask(0)
+func startScan(env page.Env, p plan, changed func()) *scan {
+	s := &scan{plan: p, env: env, changed: changed, stopTimer: func() {}}
+	s.ask(p.request.Caps)
 	return s
 }
 
-func (s *scan) ask(limit int64) {
+func (s *scan) ask(caps wire.Caps) {
+	s.stopTimer()
+	if s.cursor == "" && s.replies > 0 {
+		s.startAgain()
+	}
 	request := s.request
-	request.Cursor, request.Limit = s.cursor, max(request.Limit, limit)
-	s.phase, s.failure = running, nil
-	s.id = s.client.Ask(wire.Request{Type: wire.AskSearch, Search: &request}, s.receive)
+	request.Cursor, request.Caps = s.cursor, caps
+	s.phase, s.failure, s.cancelled, s.caps = running, nil, false, caps
+	s.id = s.env.Client.Ask(wire.Request{Type: wire.AskSearch, Search: &request}, s.receive)
 }
+
+// startAgain is for a scan that has no cursor to go on from.
+func (s *scan) startAgain() {
+	if s.form.live {
+		s.tail.blind = true
+		return
+	}
+	// Starting again may find newer records, which must not land below the old rows.
+	s.stale, s.earlier, s.summary, s.frontier = s.order() == wire.Newest, nil, nil, nil
+}
+
+func (p plan) order() wire.Order { return cmp.Or(p.request.Order, p.form.usualOrder()) }
 
 // unfinished reports whether goOn could bring more.
 func (s *scan) unfinished() bool {
-	return s.phase == paused || s.phase == broken || s.phase == ended && s.cursor != ""
+	return s.phase == paused || s.phase == broken || s.phase == ended && (s.cursor != "" || s.form.live)
 }
 
 // goOn fetches the next page, or goes on from the cursor with a hit limit of at least limit.
 func (s *scan) goOn(limit int64) {
 	switch {
+	case s.outage.cause != nil && s.id == 0:
+		s.ask(s.caps)
 	case !s.unfinished() || s.rows.full():
 	case s.id != 0:
 		s.phase = running
-		s.client.More(s.id)
+		s.env.Client.More(s.id)
 	default:
-		if s.cursor == "" {
-			// Starting again may find newer records, which must not land below the old rows.
-			s.rows, s.earlier, s.summary = rows{}, nil, nil
-		}
-		s.ask(limit)
+		caps := s.request.Caps
+		caps.Limit, s.outage = max(caps.Limit, limit), outage{}
+		s.ask(caps)
 	}
 }
 
 func (s *scan) cancel() {
-	if s.phase == running {
-		s.client.Cancel(s.id)
+	switch {
+	case s.phase != running:
+	case s.outage.cause != nil:
+		s.drop()
+		s.breakOff(s.outage.cause)
+	default:
+		s.cancelled = true
+		s.stopTimer()
+		s.env.Client.Cancel(s.id)
 	}
 }
 
 // drop ends the scan without waiting to hear how far it got.
-func (s *scan) drop() { s.client.Drop(s.id) }
+func (s *scan) drop() {
+	s.stopTimer()
+	s.env.Client.Drop(s.id)
+}
 
 func (s *scan) receive(reply wire.Reply) {
+	if reply.Error == nil {
+		s.replies, s.outage.cause = s.replies+1, nil
+	}
+	if s.stale && (reply.Type == wire.SayHits || reply.Summary != nil && reply.Summary.Stop != wire.StopCancelled) {
+		s.rows, s.stale, s.replaced = rows{}, false, true
+	}
 	switch {
+	case reply.Type == wire.SayHits && s.form.live:
+		s.tail.take(reply.Hits)
 	case reply.Type == wire.SayHits:
 		s.rows.add(reply.Hits)
 	case reply.Progress != nil:
-		s.progress = *reply.Progress
+		s.progress, s.frontier = *reply.Progress, cmp.Or(reply.Progress.Frontier, s.frontier)
 		if reply.Progress.Cursor != "" {
-			s.cursor, s.atCursor = reply.Progress.Cursor, reply.Progress.Totals
+			s.cursor, s.atCursor, s.outage = reply.Progress.Cursor, reply.Progress.Totals, outage{}
 		}
 	case reply.Summary != nil:
-		s.summary = report.Merge(s.earlier, reply.Summary)
-		s.phase, s.progress.Totals = paused, reply.Summary.Totals
-		s.cursor, s.atCursor = reply.Summary.Cursor, reply.Summary.Totals
-		if reply.Type == wire.SaySummary {
-			s.phase = ended
-			s.closeRequest()
-		}
+		s.sumUp(reply.Summary, reply.Type == wire.SaySummary)
 	case reply.Error != nil:
 		s.fail(reply.Error)
 	}
 	s.changed()
 }
 
+func (s *scan) sumUp(summary *wire.Summary, last bool) {
+	// Only a proxy that is shutting down cancels what the user has not.
+	unasked := summary.Stop == wire.StopCancelled && !s.cancelled && (!summary.Complete || s.form.live)
+	if !unasked || summary.Cursor != "" {
+		s.cursor, s.atCursor, s.progress.Totals = summary.Cursor, summary.Totals, summary.Totals
+	}
+	if unasked {
+		s.fail(&wire.Error{Code: client.Disconnected, Message: "The proxy is shutting down."})
+		return
+	}
+	s.summary, s.frontier, s.outage = report.Merge(s.earlier, summary), summary.Frontier, outage{}
+	switch {
+	case last:
+		s.phase = ended
+		s.closeRequest()
+	case s.form.live && !s.cancelled:
+		s.stopTimer = s.env.Browser.After(tailBreath, func() { s.env.Client.More(s.id) })
+	case !s.cancelled:
+		s.phase = paused
+	}
+}
+
 func (s *scan) fail(err *wire.Error) {
-	s.closeRequest()
+	s.stopTimer()
 	if err.Code == wire.BadCursor {
 		s.cursor = ""
 	}
-	// A paused search has lost nothing with its socket: its cursor stands at the end of the page.
-	if s.phase != paused || s.cursor == "" {
-		s.phase, s.failure = broken, err
+	switch {
+	case s.phase == paused && s.cursor != "":
+		// It has lost nothing with its socket: its cursor stands at the end of the page.
+		s.closeRequest()
+	case s.mayReconnect(err):
+		s.reconnect(err)
+	default:
+		s.breakOff(err)
 	}
+}
+
+func (s *scan) breakOff(err *wire.Error) {
+	s.closeRequest()
+	s.phase, s.failure, s.outage = broken, err, outage{}
 }
 
 // closeRequest counts the open request as far as the cursor. What lies beyond is read again.
 func (s *scan) closeRequest() {
 	s.earlier = report.Merge(s.earlier, &wire.Summary{Totals: s.atCursor})
+	s.tail.skipped += s.atCursor.Skipped
 	s.id, s.progress, s.atCursor = 0, wire.Progress{}, wire.Totals{}
 }
 
 // totals are those of all requests so far.
 func (s *scan) totals() wire.Totals {
 	totals := report.Merge(s.earlier, &wire.Summary{Totals: s.progress.Totals}).Totals
-	totals.Hits = int64(len(s.rows.all))
+	totals.Hits = int64(s.rows.dropped + len(s.rows.all) + len(s.tail.waiting) + s.tail.dropped)
+	totals.Skipped = s.tail.skipped + s.progress.Skipped
 	return totals
 }
 

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"kafseek/app/ui"
+	"kafseek/shared/record"
 	"kafseek/shared/wire"
 )
 
@@ -18,29 +19,55 @@ func (p *Page) shown() int {
 	return len(p.scan.rows.all)
 }
 
-// rowOnLine is the index of the row that the list shows on a line.
-func (p *Page) rowOnLine(line int) int {
+// listed is the index of the nth row that passes Refine, in the order that they came.
+func (p *Page) listed(n int) int {
 	if p.refine.query != nil {
-		return p.refine.matches[line]
+		return p.refine.matches[n]
 	}
-	return line
+	return n
+}
+
+// rowOnLine is the index of the row that the list shows on a line. A live tail has its latest on top.
+func (p *Page) rowOnLine(line int) int {
+	if p.live() {
+		line = p.shown() - 1 - line
+	}
+	return p.listed(line)
+}
+
+// listedHits are the hits in the list, from the top.
+func (p *Page) listedHits(yield func(*record.Hit) bool) {
+	for line := range p.shown() {
+		if !yield(p.scan.rows.all[p.rowOnLine(line)]) {
+			return
+		}
+	}
 }
 
 // lineOfRow is where a row is shown, or would be if it passed Refine.
 func (p *Page) lineOfRow(row int) (line int, shown bool) {
-	if p.refine.query != nil {
-		return slices.BinarySearch(p.refine.matches, row)
+	if row < 0 {
+		return 0, false
 	}
-	return max(row, 0), row >= 0
+	if line, shown = row, true; p.refine.query != nil {
+		line, shown = slices.BinarySearch(p.refine.matches, row)
+	}
+	switch {
+	case p.live() && shown:
+		line = p.shown() - 1 - line
+	case p.live():
+		line = p.shown() - line
+	}
+	return line, shown
 }
 
 // rowAt is -1 when the record is not among the rows.
 func (p *Page) rowAt(at wire.Get) int {
-	row, ok := p.scan.rows.index[address{at.Topic, at.Partition, at.Offset}]
+	number, ok := p.scan.rows.index[address{at.Topic, at.Partition, at.Offset}]
 	if !ok {
 		return -1
 	}
-	return row
+	return number - p.scan.rows.dropped
 }
 
 func (p *Page) openRow(row int) {
@@ -66,6 +93,7 @@ func (p *Page) closeRecord() {
 	p.panel.Close()
 	p.updateLink()
 	p.env.Browser.Focus(listID)
+	p.flow()
 }
 
 func (p *Page) moveSelection(step int) {
@@ -83,4 +111,10 @@ func (p *Page) moveSelection(step int) {
 	}
 	p.env.Browser.Focus(listID)
 	p.env.Browser.Reveal(listID, line*ui.RowHeight, (line+1)*ui.RowHeight)
+}
+
+// openOther shows a record that the panel led to.
+func (p *Page) openOther(at wire.Get) {
+	p.openRecord(&at)
+	p.updateLink()
 }

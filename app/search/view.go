@@ -9,6 +9,7 @@ import (
 
 // View implements page.Page.
 func (p *Page) View() []page.Region {
+	p.followZone()
 	_, panelOpen := p.panel.At()
 	regions := []page.Region{
 		page.Draw(page.Main, h.Div(h.ID("search-page"),
@@ -18,13 +19,18 @@ func (p *Page) View() []page.Region {
 				h.Section(h.ID("results"), h.Class("card"), h.Aria("label", "Results"),
 					h.Div(page.Slot("coverage")),
 					h.Div(page.Slot("details")),
+					h.Div(page.Slot("chart")),
 					h.Div(page.Slot("refine-bar")),
-					h.Div(page.Slot("table"))),
+					h.Div(h.ID("sheet"),
+						h.Section(page.Slot("fields"), h.Aria("label", "Fields")),
+						h.Div(page.Slot("table")))),
 				g.If(panelOpen, h.Aside(page.Slot("panel"), h.Class("record card"), h.Aria("label", "Record")))))),
 		page.Draw("form", p.formView()),
 		page.Draw("coverage", p.coverageView()),
-		page.Draw("details", g.Iff(p.detailsOpen && p.scan != nil && p.scan.summary != nil, p.detailsView)),
+		page.Draw("details", g.Iff(p.detailsOpen && p.scan != nil && !p.live() && p.scan.summary != nil, p.detailsView)),
+		page.Draw("chart", g.Iff(p.scan != nil, p.chartView)),
 		page.Draw("refine-bar", g.Iff(p.scan != nil && (len(p.scan.rows.all) > 0 || p.scan.phase == running || p.refine.text != ""), p.refineView)),
+		page.Draw("fields", g.Iff(p.scan != nil && p.lens.open, func() g.Node { return p.pane().View() })),
 		page.Draw("table", p.tableView()),
 	}
 	if panelOpen {

@@ -32,21 +32,27 @@ func (p *Page) verdict() verdict {
 	switch {
 	case s == nil:
 		return verdict{ui.Plain, "Ready", "Choose topics and run a search.", ""}
+	case s.outage.cause != nil:
+		return verdict{ui.Busy, "Reconnecting", "The connection was lost. The search goes on by itself from where it was.", report.Line(s.totals())}
 	case s.progress.Queued && s.phase == running:
 		return verdict{ui.Busy, "Queued", "The proxy is busy with other searches. This one starts when a slot is free.", ""}
+	case p.live() && s.phase != broken:
+		return p.liveVerdict()
 	case p.running():
-		return verdict{ui.Busy, "Scanning", s.request.Topics[0] + others(len(s.request.Topics)-1), report.Line(s.totals())}
+		return verdict{ui.Busy, "Scanning", s.topicWords(), report.Line(s.totals())}
 	case s.phase == broken && !s.begun():
 		return verdict{ui.Failure, "Failed", "Nothing was searched.", ""}
 	case s.phase == broken:
 		return verdict{ui.Failure, "Incomplete", ui.Sentence(s.failure.Message), report.Line(s.totals())}
 	}
-	v := verdict{ui.Good, "Complete", report.Headline(s.summary, false, s.at.Location()), report.Coverage(s.summary)}
+	v := verdict{ui.Good, "Complete", report.Headline(s.summary, false, p.zone), report.Coverage(s.summary)}
 	if report.Judge(s.summary, false) == report.Partial {
 		v.tone, v.word = ui.Warning, "Partial"
 	}
 	return v
 }
+
+func (p plan) topicWords() string { return p.request.Topics[0] + others(len(p.request.Topics)-1) }
 
 func others(n int) string {
 	if n == 0 {
@@ -64,9 +70,15 @@ func (p *Page) coverageView() g.Node {
 				h.Span(h.Class("verdict"), v.tone.Icon(), g.Text(v.word)), g.Text(" "),
 				h.Span(h.Class("headline"), g.Text(v.headline)), g.Text(" "), h.Span(h.Class("totals"), g.Text(v.totals))),
 			g.Iff(p.scan != nil, p.coverageActions),
-			g.Iff(v.tone == ui.Busy, p.progressBar)),
+			g.Iff(v.tone == ui.Busy && !p.live(), p.progressBar)),
 		g.Iff(p.scan != nil, p.notices),
+		p.export.View(),
 	}
+}
+
+func (p *Page) canGoOn() bool {
+	s := p.scan
+	return s.unfinished() && !p.running() && !s.rows.full() && (s.phase != broken || s.begun())
 }
 
 func (p *Page) coverageActions() g.Node {
@@ -77,10 +89,11 @@ func (p *Page) coverageActions() g.Node {
 	case s.phase == broken && s.failure.Code != client.Disconnected:
 		label = "Retry"
 	}
-	offer := s.unfinished() && !p.running() && !s.rows.full() && (s.phase != broken || s.begun())
 	return h.Div(h.ID("coverage-actions"), h.Class("actions"),
-		g.If(offer, ui.Button("continue", "small primary", h.ID("continue"), g.Text(label))),
-		g.If(s.summary != nil, ui.Button("details", "small quiet", h.ID("details-button"), ui.AriaFlag("expanded", p.detailsOpen), g.Text("Partitions"), ui.IconDown)),
+		g.Iff(p.live(), p.pauseButton),
+		g.If(s.outage.cause != nil, ui.Button("continue", "small", h.ID("try-now"), g.Text("Try now"))),
+		g.If(p.canGoOn(), ui.Button("continue", "small primary", h.ID("continue"), g.Text(label))),
+		g.If(s.summary != nil && !p.live(), ui.Button("details", "small quiet", h.ID("details-button"), ui.AriaFlag("expanded", p.detailsOpen), g.Text("Partitions"), ui.IconDown)),
 		ui.Button("copy-link", "small quiet", h.ID("copy-link"), h.Title("Copy a link to this search, with its times fixed"), ui.IconLink, g.Text("Copy link")))
 }
 
@@ -98,9 +111,11 @@ func (p *Page) progressBar() g.Node {
 
 func (p *Page) notices() g.Node {
 	s := p.scan
-	var notices g.Group
-	if s.summary != nil {
-		for _, note := range report.Notes(s.summary, s.at.Location()) {
+	notices := g.Group{g.If(s.progress.Problem != "" && s.phase == running, ui.Notice(ui.Warning, "Cannot read "+s.progress.Problem))}
+	if p.live() {
+		notices = append(notices, p.liveNotices()...)
+	} else if s.summary != nil {
+		for _, note := range report.Notes(s.summary, p.zone) {
 			if note.Warning {
 				notices = append(notices, ui.Notice(ui.Warning, note.Text))
 			} else if !p.running() {
@@ -111,7 +126,23 @@ func (p *Page) notices() g.Node {
 	if s.rows.full() && s.unfinished() {
 		notices = append(notices, ui.Notice(ui.Warning, "This tab holds as many rows as it can. To see the rest, narrow the query or the time range."))
 	}
-	return h.Div(h.ID("notes"), notices)
+	// A long list of notes scrolls, which the keyboard must be able to do.
+	return h.Div(h.ID("notes"), h.Role("group"), h.Aria("label", "Notes"), h.TabIndex("0"), notices, p.keyOffer())
+}
+
+// keyOffer trades a search of every partition for one of the key's own, or back.
+func (p *Page) keyOffer() g.Node {
+	s := p.scan
+	offer := func(text, event, label string) g.Node {
+		return h.Div(h.ID("key-offer"), h.P(h.Class("note"), g.Text(text)), ui.Button(event, "small", g.Text(label)))
+	}
+	switch _, hasKey := s.query.ExactKey(); {
+	case s.form.keyPartition && (s.summary == nil || s.summary.OtherPartitions > 0):
+		return offer("This search reads only where the usual producers send this key.", "all-partitions", "Read every partition")
+	case hasKey && !s.form.keyPartition && !p.live() && !p.loadedAll() && s.phase != broken:
+		return offer("The query names one key, which most producers send to one partition.", "key-partition", "Read only its partition")
+	}
+	return nil
 }
 
 func (p *Page) detailsView() g.Node {

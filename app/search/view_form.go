@@ -1,7 +1,8 @@
 package search
 
 import (
-	"cmp"
+	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -26,12 +27,12 @@ var presets = []preset{
 	{beginning, "All", "all time"},
 }
 
-const timeHint = "15m, 2h, 7d, 14:14, 2026-03-10 14:14:05, RFC 3339, epoch milliseconds, beginning or now"
+const timeHint = "15m, 2h, 7d, 14:14, 2026-03-10 14:14:05, RFC 3339, epoch milliseconds, beginning or now. A pasted time becomes five minutes either side."
 
 func (p *Page) formView() g.Node {
 	return g.Group{
-		h.Div(h.ID("ask"), h.Class("form-row"), p.picker.View(p.wrong(ui.PickerInput)), p.queryView(), p.runButton()),
-		h.Div(h.ID("range"), h.Class("form-row"), p.rangeView(), p.orderView(), p.optionsButton()),
+		h.Div(h.ID("ask"), h.Class("form-row"), p.picker.View(p.wrong(ui.PickerInput)), p.queryView(), p.runButton(), p.saved.View()),
+		h.Div(h.ID("range"), h.Class("form-row"), p.presetsView(), p.rangeView(), g.If(!p.form.live, p.orderView()), p.optionsButton()),
 		g.Iff(p.optionsOpen, p.optionsView),
 		mistakeView(p.mistake),
 	}
@@ -58,47 +59,87 @@ func mistakeView(m *mistake) g.Node {
 }
 
 func (p *Page) queryView() g.Node {
+	combobox, suggestions := p.suggestions.View()
 	return h.Div(h.ID("query"), h.Class("field"),
 		ui.IconSearch,
-		p.input(queryInput, p.form.query, h.Aria("label", "Query"), h.EnterKeyHint("search"),
-			h.Placeholder(`An id, "a phrase", /regex/, key=… or nothing`)),
+		p.input(queryInput, p.form.query, h.Aria("label", "Query"), h.EnterKeyHint("search"), combobox,
+			h.Placeholder(`An id, "a phrase", /regex/, .field=… or nothing`)),
+		g.If(p.namesKey(), h.Span(h.ID("key-check"),
+			ui.Checkbox("keyPartition", "Only its partition", "Read only where the usual producers send this key, and leave the rest unread", p.form.keyPartition))),
 		ui.Checkbox("case", "Match case", "Tell capitals from small letters, in Refine too", p.form.matchCase),
-		ui.Checkbox("fixed", "Plain text", "Take the whole query as text, with no operators", p.form.fixed))
+		ui.Checkbox("fixed", "Plain text", "Take the whole query as text, with no operators", p.form.fixed),
+		suggestions)
 }
 
 func (p *Page) runButton() g.Node {
-	if p.running() {
+	switch {
+	case p.running() && p.live():
+		return ui.Button("cancel", "", h.ID("run"), g.Text("Stop"))
+	case p.running():
 		return ui.Button("cancel", "", h.ID("run"), g.Text("Cancel"))
 	}
 	return ui.Button("run", "primary", h.ID("run"), g.Text("Run"))
 }
 
-func (p *Page) rangeView() g.Node {
-	defaultSince, now := p.env.Client.Hello().Since, p.env.Browser.Now()
-	since := cmp.Or(strings.TrimSpace(p.form.since), defaultSince)
-	timeField := func(id, label, value, placeholder string) g.Node {
-		return h.Div(h.Class("field time"), h.Label(h.For(id), g.Text(label)), p.input(id, value, h.Placeholder(placeholder), h.Title(timeHint)))
-	}
-	return g.Group{
-		h.Div(h.Class("segments"), h.Role("group"), h.Aria("label", "Time range"), g.Map(presets, func(r preset) g.Node {
+func (p *Page) presetsView() g.Node {
+	since := p.form.start(p.env.Client.Hello().Since)
+	return h.Div(h.Class("segments"), h.Role("group"), h.Aria("label", "Time range"),
+		g.Map(presets, func(r preset) g.Node {
 			return ui.Button("preset", "quiet", page.Value(r.since), h.Title("Search "+r.words),
-				ui.AriaFlag("pressed", since == r.since && p.form.until == ""), g.Text(r.label))
-		})),
-		timeField("since", "From", p.form.since, defaultSince+" ago"),
-		timeField("until", "To", p.form.until, "now"),
-		h.Span(h.Class("zone"), h.Title("Times are read and shown in this browser's zone, now "+when.Zone(now)), ui.IconClock, g.Text(now.Location().String())),
+				ui.AriaFlag("pressed", since == r.since && p.form.until == "" && !p.form.live), g.Text(r.label))
+		}),
+		ui.Button("live", "quiet", h.Title("Follow what is written from now on"), ui.AriaFlag("pressed", p.form.live), g.Text("Live")))
+}
+
+func (p *Page) rangeView() g.Node {
+	now := p.env.Browser.Now()
+	zone := h.Span(h.ID("zone"), h.Class("zone"), h.Title("Times are read and shown in this zone, now "+when.Zone(now)), ui.IconClock, g.Text(now.Location().String()))
+	if p.form.live {
+		return g.Group{h.Span(h.ID("live-hint"), g.Text("From now on, the latest on top")), zone}
 	}
+	timeField := func(id, label, value, placeholder string) g.Node {
+		return h.Div(h.ID(id+"-field"), h.Class("field time"), h.Label(h.For(id), g.Text(label)), p.input(id, value, h.Placeholder(placeholder), h.Title(timeHint)))
+	}
+	start := p.env.Client.Hello().Since + " ago"
+	if p.form.byOffset() {
+		start = "any time"
+	}
+	return g.Group{timeField("since", "From", p.form.since, start), timeField("until", "To", p.form.until, "now"), zone}
+}
+
+// choice is a value and its label.
+type choice [2]string
+
+// selectView shows a value that is none of the choices too, as a link can bring one.
+func (p *Page) selectView(id, label, value string, choices []choice) g.Node {
+	if !slices.ContainsFunc(choices, func(c choice) bool { return c[0] == value }) {
+		choices = append(choices, choice{value, fmt.Sprintf("%.20q", value)})
+	}
+	return h.Span(h.ID(id+"-field"), h.Class("select"),
+		h.Select(h.ID(id), h.Aria("label", label), page.On(page.Input, id), g.If(p.wrong(id), invalid(id)), g.Map(choices, func(c choice) g.Node {
+			return h.Option(h.Value(c[0]), g.If(c[0] == value, h.Selected()), g.Text(c[1]))
+		})), ui.IconDown)
 }
 
 func (p *Page) orderView() g.Node {
-	option := func(value, label string, selected bool) g.Node {
-		return h.Option(h.Value(value), g.If(selected, h.Selected()), g.Text(label))
+	// The usual order is left out of the link.
+	spell := func(order wire.Order) string {
+		if order == p.form.usualOrder() {
+			return ""
+		}
+		return string(order)
 	}
-	oldest := p.form.order == string(wire.Oldest)
-	odd := !oldest && p.form.order != "" && p.form.order != string(wire.Newest)
-	return h.Span(h.ID("order-field"), h.Class("select"), h.Select(h.ID("order"), h.Aria("label", "Order"), page.On(page.Input, "order"), g.If(p.wrong("order"), invalid("order")),
-		option("", "Newest first", !oldest && !odd), option(string(wire.Oldest), "Oldest first", oldest),
-		g.If(odd, option(p.form.order, "Choose an order", true))), ui.IconDown)
+	return p.selectView("order", "Order", spell(wire.Order(p.form.order)), []choice{{spell(wire.Newest), "Newest first"}, {spell(wire.Oldest), "Oldest first"}})
+}
+
+func (p *Page) formatView(id, value string) g.Node {
+	choices := []choice{{"", "Automatic"}}
+	for _, name := range p.env.Client.Hello().Formats {
+		if name != "auto" {
+			choices = append(choices, choice{name, name})
+		}
+	}
+	return h.Div(h.ID(id+"-option"), h.Class("option"), h.Label(h.For(id), g.Text(optionLabels[id])), p.selectView(id, optionLabels[id], value, choices))
 }
 
 func (p *Page) optionsButton() g.Node {
@@ -119,7 +160,7 @@ func (p *Page) optionsView() g.Node {
 	hello := p.env.Client.Hello()
 	usual, most := hello.Defaults, hello.Ceilings
 	option := func(id, value, placeholder, hint string) g.Node {
-		return h.Div(h.Class("option"), h.Label(h.For(id), g.Text(optionLabels[id])),
+		return h.Div(h.ID(id+"-option"), h.Class("option"), h.Label(h.For(id), g.Text(optionLabels[id])),
 			h.Div(h.Class("field"), p.input(id, value, h.Placeholder(placeholder))), h.Small(g.Text(hint)))
 	}
 	upTo := func(what, ceiling string) string {
@@ -128,13 +169,19 @@ func (p *Page) optionsView() g.Node {
 		}
 		return what + ", up to " + ceiling
 	}
-	return h.Div(h.ID("options"),
+	bounds := g.Group{
 		option("limit", p.form.limit, amount.Count(usual.Limit), upTo("Hits", amount.Count(most.Limit))),
 		option("scanCap", p.form.scanCap, amount.Count(usual.ScanCap), upTo("Records read", amount.Count(most.ScanCap))),
 		option("byteCap", p.form.byteCap, amount.Size(usual.ByteCap), upTo("Bytes fetched", amount.Size(most.ByteCap))),
 		option("timeout", p.form.timeout, amount.Duration(usual.Timeout()), upTo("Time", amount.Duration(most.Timeout()))),
 		option("late", p.form.late, "2 min", `How far to read past To, or "all"`),
-		h.Div(h.Class("option"), h.Span(g.Text("Transactions")),
+		option("offset", p.form.offset, "any", "In each partition"),
+		option("untilOffset", p.form.untilOffset, "any", "In each partition"),
+	}
+	return h.Div(h.ID("options"), g.If(!p.form.live, bounds),
+		option("partitions", p.form.partitions, "all", "Such as 0, 3, 8-11"),
+		p.formatView("keyFormat", p.form.keyFormat), p.formatView("valueFormat", p.form.valueFormat),
+		h.Div(h.ID("uncommitted-option"), h.Class("option"), h.Span(g.Text("Transactions")),
 			ui.Checkbox("uncommitted", "Uncommitted records", "Also search aborted and open transactions", p.form.uncommitted),
 			h.Small(g.Text("Aborted and pending ones too"))))
 }

@@ -4,6 +4,7 @@ import (
 	g "maragu.dev/gomponents"
 	h "maragu.dev/gomponents/html"
 
+	"kafseek/app/fields"
 	"kafseek/app/page"
 	"kafseek/app/ui"
 	"kafseek/shared/amount"
@@ -18,7 +19,11 @@ func (p *Page) refineView() g.Node {
 					g.If(r.mistake != nil, invalid(refineInput))),
 				ui.Checkbox("regex", "Regex", "Take the whole text as one RE2 expression", r.regex)),
 			h.Span(h.ID("refine-count"), g.Text(p.refineCount())),
-			g.Iff(r.query != nil, p.refineActions)),
+			g.Iff(r.query != nil, p.refineActions),
+			h.Div(h.ID("row-tools"), h.Class("actions"),
+				ui.Button(fields.CloseEvent, "small quiet", h.ID(fieldsButton), ui.AriaFlag("expanded", p.lens.open), h.Title("Columns and value counts"),
+					fields.IconColumn, h.Span(h.Class("label"), g.Text("Fields"))),
+				p.exportView())),
 		mistakeView(r.mistake),
 		g.If(p.hunt.outcome != "", h.P(h.ID("hunt-outcome"), h.Class("note"), g.Text(p.hunt.outcome))),
 	}

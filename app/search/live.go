@@ -1,0 +1,105 @@
+package search
+
+import (
+	"slices"
+	"time"
+
+	"kafseek/shared/record"
+)
+
+const (
+	// The list of a live tail holds at most this much, and so do the rows that wait while it is paused.
+	mostLiveRows   = 10_000
+	mostLiveWeight = 32 << 20
+	// tailBreath is left between full pages, so that a torrent does not take the browser from the keyboard.
+	tailBreath = 100 * time.Millisecond
+	// freshFor is how long a new row is tinted, as search.css has it.
+	freshFor = 3 * time.Second
+)
+
+type source struct {
+	topic, topicID string
+	partition      int32
+}
+
+// tail holds the hits of a live tail until the list takes them.
+type tail struct {
+	waiting []*record.Hit
+	weight  int
+	next    map[source]int64 // the first offset that has not been seen
+	held    bool             // by the Pause button
+	fresh   int              // the number of the first row that is tinted
+
+	dropped int   // while they were waiting
+	skipped int64 // by the proxy, in the requests that have ended
+	blind   bool  // it has had to start again without a cursor
+}
+
+// take leaves out what a reconnection repeats, even if the first copy has been dropped since.
+func (t *tail) take(hits []record.Hit) {
+	if t.next == nil {
+		t.next = map[source]int64{}
+	}
+	for i := range hits {
+		hit := &hits[i]
+		if from := (source{hit.Topic, hit.TopicID, hit.Partition}); hit.Offset >= t.next[from] {
+			t.next[from], t.waiting, t.weight = hit.Offset+1, append(t.waiting, hit), t.weight+hit.Weight()
+		}
+	}
+	n, weight := overflow(t.waiting, t.weight)
+	t.waiting, t.weight, t.dropped = slices.Delete(t.waiting, 0, n), weight, t.dropped+n
+}
+
+// overflow is how many of the first hits must go, and the weight of the rest. It
+// makes room for a tenth more, so that rows are dropped seldom.
+func overflow(hits []*record.Hit, weight int) (n, left int) {
+	if len(hits) <= mostLiveRows && weight <= mostLiveWeight {
+		return 0, weight
+	}
+	for ; len(hits)-n > mostLiveRows/10*9 || weight > mostLiveWeight/10*9; n++ {
+		weight -= hits[n].Weight()
+	}
+	return n, weight
+}
+
+func (p *Page) live() bool { return p.scan != nil && p.scan.form.live }
+
+// holding reports whether a live tail's list must stand still.
+func (p *Page) holding() bool { return p.live() && (p.scan.tail.held || p.top > 0 || p.selected >= 0) }
+
+// flow lets the waiting rows into the list if it may move, and goes on with the work on the rows.
+func (p *Page) flow() {
+	if p.live() && !p.holding() && len(p.scan.tail.waiting) > 0 {
+		s := p.scan
+		for _, hit := range s.tail.waiting {
+			s.rows.push(hit)
+		}
+		s.tail.waiting, s.tail.weight = nil, 0
+		end := s.rows.dropped + len(s.rows.all)
+		p.env.Browser.After(freshFor, func() { s.tail.fresh = end })
+		p.trim()
+	}
+	p.advance()
+}
+
+func (p *Page) trim() {
+	rows := &p.scan.rows
+	if n, _ := overflow(rows.all, rows.weight); n > 0 {
+		p.refine.forget(rows.all[:n])
+		rows.drop(n)
+		p.lens.indexed = max(p.lens.indexed-n, 0)
+		p.lens.recount(p.refine.groups)
+	}
+}
+
+// togglePause holds the list, or undoes all that holds it.
+func (p *Page) togglePause() {
+	if !p.live() {
+		return
+	}
+	if p.scan.tail.held = !p.holding(); !p.scan.tail.held {
+		p.top, p.selected = 0, -1
+		p.env.Browser.ScrollTo(listID, 0)
+		p.flow()
+	}
+}

@@ -1,0 +1,52 @@
+package search
+
+import (
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+
+	"kafseek/shared/wire"
+)
+
+func TestOnlyACancelThatTheUserDidNotAskForIsContinued(t *testing.T) {
+	for asked, want := range map[bool]string{true: "Cancelled", false: "Reconnecting"} {
+		u := opened(t, "#/search?topics=t")
+		u.hits(0, 1)
+		if asked {
+			u.click("cancel")
+		}
+		u.stop(wire.StopCancelled, "c")
+		assert.Contains(t, u.text(), want)
+		u.Wait(firstWait)
+		assert.Equal(t, !asked, u.Last().Search != nil && u.Last().Search.Cursor == "c")
+	}
+}
+
+func TestSearchBacksOffAndThenLeavesItToTheUser(t *testing.T) {
+	u := opened(t, "#/search?topics=t")
+	u.hits(0, 1)
+	u.stop(wire.StopCancelled, "c")
+	var waits []time.Duration
+	for range mostTries {
+		began := u.Clock
+		for sent := len(u.Sent); len(u.Sent) == sent; {
+			u.Wait(firstWait)
+		}
+		waits = append(waits, u.Clock.Sub(began)/firstWait)
+		u.Reply(wire.Reply{Type: wire.SayError, Error: wire.Errorf(wire.Unavailable, "no broker answers")})
+	}
+	assert.Equal(t, []time.Duration{1, 2, 4, 8, 16, 32, 32, 32}, waits)
+	assert.Regexp(t, "Incomplete No broker answers.*Retry.*parcel-0", u.text())
+}
+
+func TestSearchCutBeforeItsFirstCursorKeepsItsRowsUntilNewOnesCome(t *testing.T) {
+	u := opened(t, "#/search?topics=t")
+	u.hits(5, 7)
+	u.Cut()
+	u.Wait(firstWait)
+	u.Greet()
+	assert.Contains(t, u.text(), "parcel-6")
+	u.hits(4, 7)
+	assert.Regexp(t, "3 loaded rows.*parcel-4;.*parcel-5;.*parcel-6;", u.text())
+}
