@@ -86,7 +86,9 @@ func (p *groupPage) verdictView() g.Node {
 
 func figuresView(group *wire.Group) g.Node {
 	figure := func(name, value, otherwise string) g.Node {
-		return h.Div(h.Dt(g.Text(name)), h.Dd(g.If(value == "", h.Class("dim")), g.Text(cmp.Or(value, otherwise))))
+		value, caveat, _ := strings.Cut(value, " (")
+		return h.Div(h.Dt(g.Text(name)), h.Dd(g.If(value == "", h.Class("dim")), g.Text(cmp.Or(value, otherwise)),
+			g.If(caveat != "", h.Small(g.Text(" ("+caveat)))))
 	}
 	missing := "unknown"
 	if group.Lag != nil && len(group.History) < 2 {
@@ -228,6 +230,6 @@ func table(class, label string, headings []string, rows g.Node) g.Node {
 }
 
 func moreButton(hidden int, noun string) g.Node {
-	return g.If(hidden > 0, h.P(h.Class("more"), ui.Button("more", "small", g.Text("Show more")),
+	return g.If(hidden > 0, h.P(h.Class("rest"), ui.Button("more", "small", g.Text("Show more")),
 		h.Small(g.Text(amount.Plural(int64(hidden), noun)+" not shown"))))
 }

@@ -106,7 +106,7 @@ func (p *groupPage) partitionsView(t *topicLag) g.Node {
 	}
 	parts := append(troubled, others...)
 	if len(parts) == 0 {
-		return h.P(h.Class("more dim"), g.Text("No partition has lag."))
+		return h.P(h.Class("rest dim"), g.Text("No partition has lag."))
 	}
 	var rows g.Group
 	for _, part := range parts[:min(len(parts), p.rows)] {

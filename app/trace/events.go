@@ -11,8 +11,12 @@ import (
 
 // Handle implements page.Page.
 func (p *Page) Handle(e page.Event) bool {
-	switch {
-	case p.picker.Handle(e), p.panel.Handle(e):
+	switch shown := p.openPath(); {
+	case p.picker.Handle(e):
+	case shown != "" && p.panel.Handle(e):
+		if p.openPath() != shown {
+			p.updateLink()
+		}
 	case e.Kind == page.Input:
 		p.enter(e)
 	case e.Kind == page.Key:

@@ -49,6 +49,7 @@ func (p *Page) Open(r route.Route) {
 		p.env.Browser.Focus(idInput)
 	case p.run == nil || p.run.form.route(now).String() != p.form.route(now).String():
 		p.clear()
+		p.env.Browser.Focus(page.Main)
 		p.start()
 	}
 	p.rows, _ = strconv.Atoi(r.Get("rows"))

@@ -84,7 +84,7 @@ func TestBadLinkNamesItsFaultAndAsksNothing(t *testing.T) {
 func TestVerdictFirmsUpOverSightingsThatAreThereAtOnce(t *testing.T) {
 	s := open(t, usualLink)
 	s.answer(wire.SayTracing, func(t *wire.Traced) { t.Verdict.Provisional, t.WatchedMs = true, 4200 })
-	for _, want := range []string{"No consumer, so far", "Watching the commits: 4 of 15 s", "a/0@7", "Cancel"} {
+	for _, want := range []string{"No consumer, so far", "Watching the commits: 4 s of 15 s", "a/0@7", "Cancel"} {
 		assert.Contains(t, s.text(), want)
 	}
 	s.answer(wire.SayTrace, asItIs)

@@ -43,8 +43,8 @@ func (p *Page) View() []page.Region {
 func (p *Page) bodyView() g.Node {
 	t := p.run.answer
 	return g.Group{
-		h.Div(h.ID("trace-picture"), stagesView(t), p.lanesView(), p.sightingsView()),
-		h.Div(h.ID("trace-side"), p.nextView(), relatedView(t)),
+		h.Div(h.ID("trace-picture"), stagesView(t), p.lanesView(), p.sightingsView(), relatedView(t)),
+		h.Div(h.ID("trace-side"), p.nextView()),
 	}
 }
 

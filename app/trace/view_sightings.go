@@ -46,10 +46,11 @@ func (p *Page) sightingView(s *wire.Sighting) g.Node {
 	return h.Li(h.Class("sighting"),
 		h.Button(h.Type("button"), h.ID(sightingID(path)), h.Data("hit", path), page.On(page.Click, "sighting"), page.Value(path),
 			ui.AriaFlag("pressed", path == p.openPath()),
-			timeView(s, p.env.Browser.Now().Location()), h.B(g.Text(placeName(s))), ui.Flags(&s.Hit),
+			timeView(s, p.env.Browser.Now().Location()), h.B(g.Text(s.Topic)), h.Span(h.Class("at"), g.Textf("/%d@%d", s.Partition, s.Offset)),
+			ui.Flags(&s.Hit),
 			g.If(s.Repeat, ui.Badge(ui.Warning, "duplicate", "An earlier record in this topic has the same key and value")),
 			h.Span(h.Class("preview"), content)),
-		h.Div(h.Class("positions"), g.Map(s.Groups, positionView), g.If(len(s.Groups) == 0, h.Span(h.Class("dim"), g.Text("no group found")))))
+		h.Div(g.Map(s.Groups, positionView), g.If(len(s.Groups) == 0, h.Span(h.Class("dim"), g.Text("no group found")))))
 }
 
 func timeView(s *wire.Sighting, loc *time.Location) g.Node {

@@ -116,7 +116,7 @@ func (r *run) readingWords(loc *time.Location) string {
 		" from " + end(t.Since, "the beginning") + " to " + end(t.Until, "the end of the log")
 	switch {
 	case r.watching():
-		return "Watching the commits: " + strconv.FormatInt(t.WatchedMs/1000, 10) + " of " + report.Millis(t.WatchMs) + " · " + read
+		return "Watching the commits: " + strconv.FormatInt(t.WatchedMs/1000, 10) + " s of " + report.Millis(t.WatchMs) + " · " + read
 	case r.running:
 		return "Reading on · " + progressWords(r.progress)
 	}

@@ -12,16 +12,16 @@ import (
 // Sparkline draws values, oldest first, from zero up, stretched to its CSS size.
 // what names them for a screen reader. One value is no trend, and gives nil.
 func Sparkline(what string, tone Tone, values []int64) g.Node {
-	const height = 100
+	const width, height = 1000, 100
 	if len(values) < 2 {
 		return nil
 	}
 	last, most := len(values)-1, slices.Max(values)
 	line := ""
 	for i, value := range values {
-		line += " " + strconv.Itoa(i) + "," + strconv.Itoa(height-int(height*float64(value)/float64(max(most, 1))))
+		line += " " + strconv.Itoa(i*width/last) + "," + strconv.Itoa(height-int(height*float64(value)/float64(max(most, 1))))
 	}
-	corner := strconv.Itoa(last) + "," + strconv.Itoa(height)
+	corner := strconv.Itoa(width) + "," + strconv.Itoa(height)
 	return g.El("svg", g.Attr("class", "sparkline "+string(tone)), g.Attr("viewBox", "0,0,"+corner), g.Attr("preserveAspectRatio", "none"),
 		g.Attr("role", "img"), g.Attr("aria-label", what+" went from "+amount.Count(values[0])+" to "+amount.Count(values[last])+", and was at most "+amount.Count(most)),
 		g.El("polygon", g.Attr("points", "0,"+strconv.Itoa(height)+line+" "+corner)),

@@ -1,0 +1,114 @@
+package browser_test
+
+import (
+	"testing"
+
+	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"github.com/twmb/franz-go/pkg/kgo"
+
+	"kafseek/test/kafkatest"
+)
+
+const brokenStage = `.stage[data-state="break"]`
+
+// traceExample opens the first page's example with this verdict, with a short watch.
+func (b *tab) traceExample(word string) {
+	b.t.Helper()
+	b.follow("#/trace")
+	b.count(".examples a", 5)
+	b.follow(eval[string](b, `[...document.querySelectorAll(".examples a")].find(a => a.textContent.startsWith(%s)).hash`, word) + "&watch=2s")
+	b.see("#trace-finding .detail", "As of")
+	assert.Equal(b.t, []string{word}, b.texts(status+" .pill"))
+}
+
+func TestEachOfTheDemosOrdersGetsItsVerdict(t *testing.T) {
+	t.Parallel()
+	b := open(t, demo.url+"#/trace")
+	b.click(".examples a", "Delivered")
+	b.see(status, "Delivered", "orders.shipped")
+	b.count(`.stage[data-state="passed"]`, 4)
+	b.count(".dot", 5)
+	b.see(`.lane[data-topic="orders.shipped"]`, "longest")
+	b.see(`.lane[data-topic="orders.dlq"]`, "no hit")
+	b.shot("trace-delivered")
+
+	for _, fate := range []struct{ word, stage, position, next string }{
+		{"Dropped", "pay", "payments passed it", "payments-1"},
+		{"Dead-lettered", "pay", "no group found", "Read the dead letter"},
+		{"No consumer", "ship", "shipping waiting", "Start a consumer"},
+		{"Blocked", "pack", "warehouse waiting", "warehouse-1"},
+	} {
+		b.traceExample(fate.word)
+		assert.Equal(t, []string{fate.stage}, b.texts(brokenStage+" b"))
+		b.see(".sighting", fate.position)
+		b.see("#trace-next", fate.next, "Minutes")
+		b.shot("trace-" + fate.stage + "-" + fate.word[:2])
+	}
+	b.accessibleEverywhere("trace-blocked")
+	if *renewImages {
+		b.do(chromedp.EmulateViewport(1280, 936))
+		b.save("../../docs/images", "trace")
+	}
+	assert.Contains(t, b.copied("button", "Copy as Markdown"), "blocked**")
+	b.button("Open the stuck record")
+	b.see("#panel "+value, "order-")
+	b.see("#panel h2", b.texts("#trace-next dd:last-child")[0])
+	b.shot("trace-stuck")
+}
+
+func TestTraceIsTypedWidenedAndContinued(t *testing.T) {
+	t.Parallel()
+	b := open(t, demo.url+"#/trace")
+	b.see("#pipeline", "Pipeline orders")
+	b.accessible("trace-first-visit")
+	b.press(" order-88412 " + kb.Enter)
+	b.see(status, "Dropped")
+	b.press(kb.Escape + "jj")
+	b.see("#panel h2", "orders.validated")
+	b.press(kb.Escape)
+	b.click(".dot", "")
+	b.see("#panel h2", "orders.received")
+	b.do(chromedp.Reload())
+	b.see("#panel mark", "order-88412")
+
+	b.click("#trace-related button", "Add ")
+	b.count("#trace-ids .chip", 1)
+	b.see(status, "Dropped")
+	eval[bool](b, `history.back(), true`)
+	b.count("#trace-ids .chip", 0)
+
+	b.follow("#/trace?id=order-88412&pipeline=orders&since=6h&limit=1")
+	b.see(status, "Unknown", "Incomplete")
+	b.see("#trace-notes", "hit limit")
+	b.accessible("trace-incomplete")
+	b.button("Continue")
+	b.count(".sighting", 2)
+}
+
+func TestTraceWithoutAPipelineShowsDuplicatesAbortsAndPositions(t *testing.T) {
+	t.Parallel()
+	first, second := topicWith(t, kgo.KeyStringRecord("box-7", "in"), kgo.KeyStringRecord("box-7", "in")), topicWith(t)
+	writer := kafkatest.Client(t, kafka.Addrs(), kgo.TransactionalID(second), kgo.DefaultProduceTopic(second))
+	require.NoError(t, writer.BeginTransaction())
+	kafkatest.Produce(t, writer, kgo.KeyStringRecord("box-7", "out"))
+	require.NoError(t, writer.EndTransaction(t.Context(), kgo.TryAbort))
+	commit(t, kafkatest.Client(t, kafka.Addrs()), "<i>"+first, first, 1)
+
+	url, duringOutage := outage(t)
+	b := open(t, url+"#/trace?id=box-7&topics="+first+","+second+"&watch=5m")
+	b.see(".sighting", "@0", "<i>"+first+" passed it")
+	b.see(".sighting", "@1", "duplicate", "waiting at it")
+	b.see(".lane", "2 times")
+	b.see(".lane", "aborted write")
+	b.see("#trace-finding", "Watching the commits")
+	b.shot("trace-watching")
+
+	duringOutage(func() { b.see(status, "stale") })
+	b.see(status, "so far")
+	assert.Zero(t, b.cancels())
+	b.follow("#/nowhere")
+	require.Eventually(t, func() bool { return b.cancels() > 0 }, patience, pollEvery)
+}
