@@ -199,6 +199,15 @@ func TestDecodedValueIsJSONOnScreenAndItsStoredBytesAreSaved(t *testing.T) {
 	}
 }
 
+func TestMaskedValueIsNotPassedOffAsStored(t *testing.T) {
+	hit := hitOf(9, `{"card":"***"}`)
+	hit.Masked = true
+	tab, p := showing(hit)
+	click(p, "download", valuePane)
+	assert.Equal(t, "orders.paid-3-9-value.masked.json", tab.Downloads[0].Name)
+	assert.NotContains(t, p.View("panel").HTML, "stored bytes")
+}
+
 func TestCutHeaderIsCopiedWholeThoughOthersWereLeftOff(t *testing.T) {
 	cut, whole := hitOf(1, "v"), hitOf(1, "v")
 	cut.Headers, cut.MoreHeaders = []record.HitHeader{{Name: "h", Value: record.NewField(record.Part{Data: []byte("second one")}, 3, 0)}}, 1

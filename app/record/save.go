@@ -40,7 +40,7 @@ func (p *Panel) findAgain(id, name string, cut *record.Field) string {
 		return id
 	}
 	for i, header := range p.hit.Headers {
-		if f := header.Value; header.Name == name && f != nil && f.Size == cut.Size && bytes.HasPrefix(f.Stored()[cut.Start:], cut.Stored()) {
+		if f := header.Value; header.Name == name && f != nil && f.Size == cut.Size && bytes.HasPrefix(f.Stored()[min(cut.Start, len(f.Stored())):], cut.Stored()) {
 			return strconv.Itoa(i)
 		}
 	}
@@ -62,9 +62,13 @@ func (p *Panel) copyPart(n *pane) {
 }
 
 // download saves the bytes that Kafka holds, whatever the view and the format.
+// A masked record comes without them, so its file is named as masked.
 func (p *Panel) download(n *pane) {
 	stored := n.field.Stored()
 	extension := map[record.Format]string{record.JSON: "json", record.Text: "txt", record.Binary: "bin"}[record.Judge(stored)]
+	if p.hit.Masked {
+		extension = "masked." + extension
+	}
 	name := fmt.Sprintf("%s-%d-%d-%s.%s", p.at.Topic, p.at.Partition, p.at.Offset, n.name(), extension)
 	p.env.Browser.Download(name, "application/octet-stream", stored)
 }

@@ -28,8 +28,12 @@ func (p *Panel) tools(n *pane) g.Node {
 	if n.field == nil || n.field.Size == 0 {
 		return nil
 	}
+	label := "Download the " + n.id + "'s stored bytes"
+	if p.hit.Masked {
+		label = "Download the " + n.id + " as masked"
+	}
 	return h.Div(h.Class("part-tools"), p.formatMenu(n.id), views(n), copyButton(n, "Copy "+n.id),
-		ui.IconButton(prefix+"download", "Download the "+n.id+"'s stored bytes", iconDownload, page.Value(n.id)))
+		ui.IconButton(prefix+"download", label, iconDownload, page.Value(n.id)))
 }
 
 // views leaves out whichever would look the same as the first.
