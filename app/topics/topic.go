@@ -65,14 +65,14 @@ func (t *topic) Leave() {
 }
 
 func (t *topic) Handle(e page.Event) bool {
-	switch {
-	case e.Name == ui.RetryEvent:
+	switch e.Name {
+	case ui.RetryEvent:
 		t.watch.Resume()
-	case e.Name == "bars":
+	case "bars":
 		return t.stepBar(e.Value)
-	case e.Name == "bar":
+	case "bar":
 		t.bar, _ = strconv.Atoi(e.Value)
-	case e.Name == "count":
+	case "count":
 		t.startCount()
 	default:
 		return t.count.handle(e)
