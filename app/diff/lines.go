@@ -2,6 +2,7 @@ package diff
 
 import (
 	"bytes"
+	"slices"
 
 	"kafseek/shared/record"
 )
@@ -68,8 +69,8 @@ func (d *Diff) lines(name string, a, b [][]byte) {
 func align(a, b [][]byte) func(i, j int) uint16 {
 	width := len(b) + 1
 	table := make([]uint16, (len(a)+1)*width)
-	for i := len(a) - 1; i >= 0; i-- {
-		for j := len(b) - 1; j >= 0; j-- {
+	for i := range slices.Backward(a) {
+		for j := range slices.Backward(b) {
 			if at := i*width + j; bytes.Equal(a[i], b[j]) {
 				table[at] = table[at+width+1] + 1
 			} else {

@@ -11,7 +11,6 @@ import (
 	"kafseek/app/page"
 	"kafseek/app/route"
 	"kafseek/app/ui"
-	"kafseek/shared/record"
 )
 
 // menu is what can be done with the field that was clicked.
@@ -114,7 +113,7 @@ func (p *Panel) traceLink(id string) string {
 	}
 	r.Set("topics", topics)
 	if at := p.hit.Timestamp; at != nil && at.Dated() && *at > traceLead {
-		r.Set("since", record.Instant(*at-traceLead).String())
+		r.Set("since", (*at - traceLead).String())
 	} else {
 		r.Set("since", "beginning")
 	}
