@@ -5,6 +5,8 @@ LINT := .cache/golangci-lint-$(LINT_VERSION)/golangci-lint
 AXE_VERSION := 4.14.1
 AXE := .cache/axe-core-$(AXE_VERSION)/node_modules/axe-core/axe.min.js
 WASM := GOOS=js GOARCH=wasm
+# Without inlining the download is a fifth smaller. Refine's matcher keeps it.
+SMALL_WASM := -gcflags=all=-l -gcflags=kafseek/shared/query=
 BROWSER_CODE := ./app/... ./shared/...
 
 .PHONY: run build site wasm test lint test-quick test-kafka test-browser bench clean
@@ -25,7 +27,7 @@ site: wasm
 wasm:
 	install -m 644 "$$(go env GOROOT)/lib/wasm/wasm_exec.js" wasm_exec.js
 	cp wasm_exec.js web/built/
-	$(WASM) go build -trimpath -ldflags '-s -w' -o web/built/app.wasm ./app
+	$(WASM) go build -trimpath -ldflags '-s -w' $(SMALL_WASM) -o web/built/app.wasm ./app
 
 test: lint test-quick test-kafka test-browser
 
