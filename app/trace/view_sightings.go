@@ -38,7 +38,7 @@ func placeName(s *wire.Sighting) string {
 
 func (p *Page) sightingView(s *wire.Sighting) g.Node {
 	path := sightingPath(s)
-	var content g.Node = h.Span(h.Class("dim"), g.Text("Open it to load its content"))
+	content := h.Span(h.Class("dim"), g.Text("Open it to load its content"))
 	if !s.Bare {
 		value := s.Value.Part()
 		content = ui.Preview(s.Value, value, p.run.marks.In(query.Place{Kind: query.Value}, value, 8))
