@@ -110,7 +110,8 @@ func (c *Chart) key(stretches []stretch) g.Node {
 	}
 	return h.Div(h.ID("key"),
 		g.Map(stretches, func(s stretch) g.Node {
-			return h.Span(h.Class("hatch-key"), h.I(h.Class(s.certainty.class())), g.Text(string(s.certainty)))
+			sliver := s.certainty == likely && c.grid.share(s.to)-c.grid.share(s.from) < 1.0/mostBars
+			return g.If(!sliver, h.Span(h.I(h.Class(s.certainty.class())), g.Text(string(s.certainty))))
 		}),
 		h.Span(h.Class("scale"), g.Text("up to "+amount.Count(c.tallest())+" in "+per)))
 }

@@ -8,6 +8,7 @@ import (
 
 	"kafseek/app/histogram"
 	"kafseek/shared/record"
+	"kafseek/shared/wire"
 )
 
 // charted is what the histogram last counted.
@@ -31,10 +32,18 @@ func (s *scan) axis() (from, to time.Time, ok bool) {
 	default:
 		to = slices.MaxFunc([]time.Time{s.at, s.rows.newest}, time.Time.Compare).Add(time.Millisecond)
 	}
-	if s.request.Offset != nil {
+	switch {
+	case s.request.Offset != nil && s.order() == wire.Oldest:
 		from = s.rows.oldest
+	case s.from.IsZero() && !from.IsZero() && s.order() == wire.Newest && s.startUnknown():
+		// Without room for its hatching, the time that is left would look like none.
+		from = from.Add(-to.Sub(from) / 4)
 	}
 	return from, to, !s.form.live && !from.IsZero() && to.After(from)
+}
+
+func (s *scan) startUnknown() bool {
+	return s.summary == nil || s.summary.Oldest == nil && s.cursor != ""
 }
 
 // earliest is the oldest time that is known to be in the topics, or zero.

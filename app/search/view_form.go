@@ -175,13 +175,13 @@ func (p *Page) optionsView() g.Node {
 		option("byteCap", p.form.byteCap, amount.Size(usual.ByteCap), upTo("Bytes fetched", amount.Size(most.ByteCap))),
 		option("timeout", p.form.timeout, amount.Duration(usual.Timeout()), upTo("Time", amount.Duration(most.Timeout()))),
 		option("late", p.form.late, "2 min", `How far to read past To, or "all"`),
-		option("offset", p.form.offset, "any", "In each partition"),
-		option("untilOffset", p.form.untilOffset, "any", "In each partition"),
 	}
+	offsets := g.Group{option("offset", p.form.offset, "any", "In each partition"), option("untilOffset", p.form.untilOffset, "any", "In each partition")}
 	return h.Div(h.ID("options"), g.If(!p.form.live, bounds),
-		option("partitions", p.form.partitions, "all", "Such as 0, 3, 8-11"),
-		p.formatView("keyFormat", p.form.keyFormat), p.formatView("valueFormat", p.form.valueFormat),
 		h.Div(h.ID("uncommitted-option"), h.Class("option"), h.Span(g.Text("Transactions")),
 			ui.Checkbox("uncommitted", "Uncommitted records", "Also search aborted and open transactions", p.form.uncommitted),
-			h.Small(g.Text("Aborted and pending ones too"))))
+			h.Small(g.Text("Aborted and pending ones too"))),
+		g.If(!p.form.live, offsets),
+		option("partitions", p.form.partitions, "all", "Such as 0, 3, 8-11"),
+		p.formatView("keyFormat", p.form.keyFormat), p.formatView("valueFormat", p.form.valueFormat))
 }

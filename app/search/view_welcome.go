@@ -25,21 +25,23 @@ var keys = [][2]string{
 }
 
 func (p *Page) welcomeView() g.Node {
-	var searches, others g.Group
+	var searches, traces, others g.Group
 	for _, e := range p.examples() {
 		switch r, err := route.Parse(e.Link); {
 		case err != nil || !strings.HasPrefix(e.Link, "#/"):
-		case r.Page == Route && e.Verdict == "":
+		case e.Verdict != "":
+			traces = append(traces, smallExample(e))
+		case r.Page == Route:
 			searches = append(searches, h.A(h.Href(e.Link), h.Strong(g.Text(e.Title)), h.Span(g.Text(e.Detail))))
 		default:
-			others = append(others, h.A(h.Href(e.Link), h.Title(e.Detail), g.Text(e.Title)))
+			others = append(others, smallExample(e))
 		}
 	}
 	return h.Div(h.ID("welcome"), h.Div(
 		h.H2(g.Text("Find a record in Kafka")),
 		h.P(g.Text("Pick topics, paste an id and say roughly when. Kafseek only reads, and tells you how much it searched.")),
 		h.Div(h.Class("examples"), searches),
-		g.If(len(others) > 0, h.Div(h.Class("elsewhere"), h.H3(g.Text("Or trace an order")), others)),
+		elsewhere("Or trace an order", traces), elsewhere("Or look around", others),
 		h.Div(h.Class("crib"),
 			h.Section(h.H3(g.Text("Queries")), h.Dl(g.Map(queryForms, func(f [2]string) g.Node {
 				return g.Group{h.Dt(h.Code(g.Text(f[0]))), h.Dd(g.Text(f[1]))}
@@ -47,6 +49,14 @@ func (p *Page) welcomeView() g.Node {
 			h.Section(h.H3(g.Text("Keys")), h.Dl(g.Map(keys, func(k [2]string) g.Node {
 				return g.Group{h.Dt(g.Map(strings.Fields(k[0]), func(key string) g.Node { return h.Kbd(g.Text(key)) })), h.Dd(g.Text(k[1]))}
 			}))))))
+}
+
+func smallExample(e wire.Example) g.Node {
+	return h.A(h.Href(e.Link), h.Title(e.Detail), g.Text(e.Title))
+}
+
+func elsewhere(title string, links g.Group) g.Node {
+	return g.If(len(links) > 0, h.Div(h.Class("elsewhere"), h.H3(g.Text(title)), links))
 }
 
 // examples are the proxy's own, or else a look at the first few topics.
