@@ -128,10 +128,13 @@ func (f *finder) anyAt(data []byte, i int, test func(*needle) bool) bool {
 }
 
 // search calls enough with each occurrence, overlapping ones too, in the order
-// of their windows. It stops and returns true as soon as enough does.
-func (f *finder) search(data []byte, enough func(Span) bool) bool {
+// of their windows. It stops and returns true as soon as enough does, or m.
+func (f *finder) search(data []byte, m *Meter, enough func(Span) bool) bool {
 	for i := f.filter.next(data, 0); i != noMatch; i = f.filter.next(data, i+1) {
 		if f.anyAt(data, i, func(n *needle) bool {
+			if m.spend(len(n.literal)) {
+				return true
+			}
 			to := n.literal[n.anchor:].after(data, i)
 			if to == noMatch {
 				return false
@@ -145,4 +148,6 @@ func (f *finder) search(data []byte, enough func(Span) bool) bool {
 	return false
 }
 
-func (f *finder) in(data []byte) bool { return f.search(data, func(Span) bool { return true }) }
+func (f *finder) in(data []byte, m *Meter) bool {
+	return f.search(data, m, func(Span) bool { return true })
+}

@@ -8,18 +8,18 @@ import (
 
 // Match reports whether the record satisfies the query. It keeps none of the
 // record's bytes and does not usually allocate.
-func (q *Query) Match(r *record.Record) bool { return q.Empty() || q.root.match(r) }
+func (q *Query) Match(r *record.Record) bool { return q.Empty() || q.root.match(r, q.meter) }
 
-func (n *node) match(r *record.Record) bool {
+func (n *node) match(r *record.Record, m *Meter) bool {
 	switch n.kind {
 	case termNode:
-		return n.term.match(r)
+		return n.term.match(r, m)
 	case notNode:
-		return !n.kids[0].match(r)
+		return !n.kids[0].match(r, m)
 	}
 	decisive := n.kind == orNode
 	for _, kid := range n.kids {
-		if kid.match(r) == decisive {
+		if kid.match(r, m) == decisive {
 			return decisive
 		}
 	}
@@ -51,33 +51,36 @@ func (t *term) regexSource() string {
 	return t.text
 }
 
-func (t *term) match(r *record.Record) bool {
+func (t *term) match(r *record.Record, m *Meter) bool {
+	if m.spend(len(r.Key.Data) + len(r.Value.Data) + len(r.Headers)) {
+		return false
+	}
 	switch t.subject {
 	case anywhere:
-		return t.matchAnywhere(r)
+		return t.matchAnywhere(r, m)
 	case inKey:
-		return t.matchPart(r.Key)
+		return t.matchPart(r.Key, m)
 	case inValue:
-		return t.matchPart(r.Value)
+		return t.matchPart(r.Value, m)
 	case inHeader:
 		for i := range r.Headers {
-			if h := &r.Headers[i]; t.name.equals(h.Name) && (t.op == exists || t.matchPart(h.Value)) {
+			if h := &r.Headers[i]; t.name.equals(h.Name) && (t.op == exists || t.matchPart(h.Value, m)) {
 				return true
 			}
 		}
 		return false
 	case inField:
-		return t.matchField(r.Value)
+		return t.matchField(r.Value, m)
 	}
 	return t.matchFact(r)
 }
 
-func (t *term) matchAnywhere(r *record.Record) bool {
-	if t.pattern.matchesPart(r.Key) || t.pattern.matchesPart(r.Value) {
+func (t *term) matchAnywhere(r *record.Record, m *Meter) bool {
+	if t.pattern.matchesPart(r.Key, m) || t.pattern.matchesPart(r.Value, m) {
 		return true
 	}
 	for i := range r.Headers {
-		if h := &r.Headers[i]; t.pattern.matchesPart(namePart(h)) || t.pattern.matchesPart(h.Value) {
+		if h := &r.Headers[i]; t.pattern.matchesPart(namePart(h), m) || t.pattern.matchesPart(h.Value, m) {
 			return true
 		}
 	}
@@ -92,8 +95,8 @@ func namePart(h *record.Header) record.Part {
 	return record.Part{Data: h.Name, Format: record.Text}
 }
 
-func (t *term) matchPart(part record.Part) bool {
-	return !part.Null() && (t.op == exists || t.pattern.matchesPart(part) != (t.op == unequal))
+func (t *term) matchPart(part record.Part, m *Meter) bool {
+	return !part.Null() && (t.op == exists || t.pattern.matchesPart(part, m) != (t.op == unequal))
 }
 
 func (t *term) matchFact(r *record.Record) bool {

@@ -11,11 +11,12 @@ import (
 
 // pattern is the compiled operand of a term: text to find, text to equal, or a regex.
 type pattern struct {
-	literals []literal      // every match holds one of these; nil if none is known
-	finder   *finder        // of literals; nil when there are none, or whole is set
-	whole    bool           // the text must equal the one literal, or be empty without one
-	regex    *regexp.Regexp // nil when the literals alone decide
-	inHex    bool           // it could match spaced hex
+	literals  []literal      // every match holds one of these; nil if none is known
+	finder    *finder        // of literals; nil when there are none, or whole is set
+	whole     bool           // the text must equal the one literal, or be empty without one
+	regex     *regexp.Regexp // nil when the literals alone decide
+	regexSize int            // roughly, its instructions
+	inHex     bool           // it could match spaced hex
 }
 
 func textPattern(text string, fold, whole bool) *pattern {
@@ -28,11 +29,12 @@ func textPattern(text string, fold, whole bool) *pattern {
 
 // regexPattern compiles an expression that the parser has vetted.
 func regexPattern(source string) *pattern {
-	p := &pattern{}
+	p := &pattern{regexSize: 1}
 	exact := false
 	if tree, err := syntax.Parse(source, syntax.Perl); err == nil {
 		found := extractLiterals(tree.Simplify())
 		p.literals, exact = found.required(), found.exact
+		p.regexSize += regexSize(tree)
 	}
 	if !exact || p.literals == nil {
 		p.regex = regexp.MustCompile(source)
@@ -52,39 +54,42 @@ func (p *pattern) indexed() *pattern {
 }
 
 // matches tests one reading of a part.
-func (p *pattern) matches(text []byte) bool {
+func (p *pattern) matches(text []byte, m *Meter) bool {
 	switch {
 	case p.whole && p.literals == nil:
 		return len(text) == 0
 	case p.whole:
 		return p.literals[0].equals(text)
 	}
-	return (p.finder == nil || p.finder.in(text)) && (p.regex == nil || p.regex.Match(text))
+	return (p.finder == nil || p.finder.in(text, m)) && (p.regex == nil || p.regexMatches(text, m))
 }
 
 // matchesPart tests every reading of a part, and leaves judging its format,
 // which reads all of it, until that can change the answer.
-func (p *pattern) matchesPart(part record.Part) bool {
+func (p *pattern) matchesPart(part record.Part, m *Meter) bool {
+	matches := func(text []byte) bool { return p.matches(text, m) }
 	switch {
-	case part.Null():
+	case part.Null() || m.spend(len(part.Data)):
 		return false
-	case p.matches(part.Data):
+	case p.matches(part.Data, m):
 		return true
-	case hasBackslash(part.Data) && reading(appendUnescaped, part.Data, p.matches) && part.Kind().IsJSON():
+	case hasBackslash(part.Data) && reading(appendUnescaped, part.Data, matches) && part.Kind().IsJSON():
 		return true
 	}
-	return p.inHex && part.Kind() == record.Binary && reading(record.AppendHex, part.Data, p.matches)
+	return p.inHex && part.Kind() == record.Binary && reading(record.AppendHex, part.Data, matches)
 }
 
-// isJSON includes the formats that a decoder turns into JSON.
+// maxScratch is the largest reading whose memory is kept for the next.
+const maxScratch = 4 << 20
 
 var scratch = sync.Pool{New: func() any { return new([]byte) }}
 
 // reading converts data in borrowed memory and passes it to test, which must not keep it.
 func reading(convert func(dst, data []byte) []byte, data []byte, test func([]byte) bool) bool {
 	buffer := scratch.Get().(*[]byte)
-	defer scratch.Put(buffer)
-	*buffer = convert((*buffer)[:0], data)
+	if *buffer = convert(slices.Grow((*buffer)[:0], len(data)), data); cap(*buffer) <= maxScratch {
+		defer scratch.Put(buffer)
+	}
 	return test(*buffer)
 }
 

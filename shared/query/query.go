@@ -37,6 +37,7 @@ func errorAt(pos, end int, format string, args ...any) error {
 type Query struct {
 	root  *node // nil when the query is empty
 	sieve func() *Sieve
+	meter *Meter // or nil
 }
 
 // Compile reads a query. Any error is a *SyntaxError.

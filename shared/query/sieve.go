@@ -26,6 +26,7 @@ const (
 type Sieve struct {
 	finder  *finder
 	escaped map[rune][]spot // the characters under the windows
+	meter   *Meter          // or nil
 }
 
 // spot is one character of a literal.
@@ -129,7 +130,7 @@ func (p *Pass) Next(from int) int {
 func (s *Sieve) next(data []byte, from int) int {
 	filter := &s.finder.filter
 	for i := filter.next(data, from); i != noMatch; i = filter.next(data, i+1) {
-		if s.windowAt(data, i) || data[i] == '\\' && s.escapeAt(data, i) || data[i] == 'u' && i > 0 && s.escapeAt(data, i-1) {
+		if s.meter.spend(len(s.finder.needles)*maxSieveChars) || s.windowAt(data, i) || data[i] == '\\' && s.escapeAt(data, i) || data[i] == 'u' && i > 0 && s.escapeAt(data, i-1) {
 			return i
 		}
 	}

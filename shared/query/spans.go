@@ -39,7 +39,7 @@ func (q *Query) Spans(at Place, p record.Part, most int) []Span {
 	if at.Kind == HeaderName {
 		p.Format = record.Text
 	}
-	m := marker{at: at, part: p, most: min(most, len(p.Data))}
+	m := marker{at: at, part: p, most: min(most, len(p.Data)), meter: q.meter}
 	m.markNode(q.root)
 	if len(m.spans) == 0 {
 		return nil
@@ -63,6 +63,7 @@ type marker struct {
 	at    Place
 	part  record.Part
 	most  int
+	meter *Meter
 	spans []Span
 }
 
@@ -86,6 +87,7 @@ func (m *marker) markNode(n *node) {
 
 func (m *marker) markTerm(t *term) {
 	switch {
+	case m.meter.spend(len(m.part.Data)):
 	case t.subject == inField && m.at.Kind == Value:
 		m.markFields(t)
 	case t.op != contains && t.op != equal:
@@ -99,15 +101,15 @@ func (m *marker) markTerm(t *term) {
 
 func (m *marker) markReadings(p *pattern) {
 	data := m.part.Data
-	m.spans = append(m.spans, p.spans(data, m.most)...)
+	m.spans = append(m.spans, p.spans(data, m.most, m.meter)...)
 	if hasBackslash(data) {
-		if found := p.unescapedSpans(data, m.most); len(found) > 0 && m.kind().IsJSON() {
+		if found := p.unescapedSpans(data, m.most, m.meter); len(found) > 0 && m.kind().IsJSON() {
 			m.spans = append(m.spans, found...)
 		}
 	}
 	if p.inHex && m.kind() == record.Binary {
 		reading(record.AppendHex, data, func(hex []byte) bool {
-			found := p.spans(hex, m.most)
+			found := p.spans(hex, m.most, m.meter)
 			restoreHex(found)
 			m.spans = append(m.spans, found...)
 			return true
@@ -121,7 +123,7 @@ func (m *marker) markFields(t *term) {
 	var found []Span
 	data := m.part.Data
 	eachField(data, t.path, func(at Span) bool {
-		if !t.acceptsField(data[at.From:at.To]) {
+		if !t.acceptsField(data[at.From:at.To], m.meter) {
 			return false
 		}
 		first := data[at.From]
@@ -130,7 +132,7 @@ func (m *marker) markFields(t *term) {
 		}
 		switch {
 		case t.op == contains:
-			for _, s := range t.pattern.unescapedSpans(data[at.From:at.To], m.most) {
+			for _, s := range t.pattern.unescapedSpans(data[at.From:at.To], m.most, m.meter) {
 				found = appendMerged(found, Span{at.From + s.From, at.From + s.To})
 			}
 		case t.op == equal || first != '{' && first != '[':
@@ -173,18 +175,18 @@ func appendMerged(spans []Span, s Span) []Span {
 }
 
 // spans returns sorted, merged matches in one reading: all, or more than most.
-func (p *pattern) spans(text []byte, most int) (found []Span) {
+func (p *pattern) spans(text []byte, most int, m *Meter) (found []Span) {
 	switch {
 	case p.whole:
-		if p.matches(text) {
+		if p.matches(text, m) {
 			found = appendMerged(found, Span{0, len(text)})
 		}
 	case p.regex != nil:
-		if p.finder == nil || p.finder.in(text) {
-			found = p.regexSpans(text, most)
+		if p.finder == nil || p.finder.in(text, m) {
+			found = p.regexSpans(text, most, m)
 		}
 	case p.finder != nil:
-		p.finder.search(text, func(s Span) bool {
+		p.finder.search(text, m, func(s Span) bool {
 			found = appendMerged(found, s)
 			return len(found) > most
 		})
@@ -197,7 +199,10 @@ const maxRegexMatches = 1 << 16
 
 // regexSpans asks for more matches until they make enough spans. The engine
 // cannot resume, since what it would match depends on the text before.
-func (p *pattern) regexSpans(text []byte, most int) (found []Span) {
+func (p *pattern) regexSpans(text []byte, most int, m *Meter) (found []Span) {
+	if m != nil {
+		return p.firstRegexSpan(text, m)
+	}
 	for limit := most + 1; ; limit *= 16 {
 		matches := p.regex.FindAllIndex(text, limit)
 		found = found[:0]
@@ -211,9 +216,9 @@ func (p *pattern) regexSpans(text []byte, most int) (found []Span) {
 }
 
 // unescapedSpans matches JSON text by what it means, and returns spans of data.
-func (p *pattern) unescapedSpans(data []byte, most int) (found []Span) {
+func (p *pattern) unescapedSpans(data []byte, most int, m *Meter) (found []Span) {
 	unescaped(data, func(text []byte) bool {
-		found = p.spans(text, most)
+		found = p.spans(text, most, m)
 		return true
 	})
 	restoreEscapes(found, data)
