@@ -8,6 +8,12 @@ import (
 // key length, value length and number of headers.
 const shortestRecord = 7
 
+// maxHeaders bounds one record's headers, each of which can be stored in two
+// bytes and takes forty times that in memory.
+const maxHeaders = 50_000
+
+var errManyHeaders = &fault{ErrTooLarge, "one of its records has more than 50,000 headers"}
+
 var (
 	errCount   = damaged("its record count does not match its contents")
 	errRecord  = damaged("one of its records is malformed")
@@ -96,10 +102,13 @@ func (rs *Records) fail(err error) bool {
 }
 
 // AppendHeaders appends the current record's headers, in order and borrowed.
-// On an error, which wraps ErrDamaged, it appends none, and Next can go on.
+// On an error, which wraps ErrDamaged or ErrTooLarge, it appends none, and Next can go on.
 func (rs *Records) AppendHeaders(dst []record.Header) ([]record.Header, error) {
 	data, kept := rs.data[:rs.End], len(dst)
 	count, at := varint(data, rs.headers)
+	if count > maxHeaders && count <= int64(len(data)-at)/2 {
+		return dst, errManyHeaders
+	}
 	for ; count > 0 && at < len(data); count-- {
 		var header record.Header
 		var size int64

@@ -54,7 +54,7 @@ type pool struct {
 	mu       sync.Mutex
 	nodes    map[string]*node // by address
 	brokers  map[int32]string // addresses, from the latest metadata
-	leaders  map[string][]int32
+	leaders  map[string][]lead
 	lastGood string // the address that last answered a request for any broker
 }
 
@@ -64,7 +64,7 @@ func New(cfg Config) *Cluster {
 	return &Cluster{pool: &pool{
 		scoped: newAdmission(),
 		seeds:  cfg.Seeds, tls: cfg.TLS, sasl: cfg.SASL, patience: cmp.Or(cfg.Patience, 10*time.Second), life: life, end: end,
-		nodes: map[string]*node{}, brokers: map[int32]string{}, leaders: map[string][]int32{},
+		nodes: map[string]*node{}, brokers: map[int32]string{}, leaders: map[string][]lead{},
 	}}
 }
 

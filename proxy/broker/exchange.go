@@ -82,6 +82,9 @@ func (n *node) roundTrip(c *call, resp kmsg.Response) (*buffer.Buffer, error) {
 	if answer.body == nil {
 		return nil, c.caller.Err()
 	}
+	if answer.dropped > 0 {
+		return nil, answer.noRoom(resp)
+	}
 	if err := answer.decode(resp); err != nil {
 		answer.loan.Release()
 		return nil, err
@@ -148,6 +151,9 @@ func (c *call) over(conn io.ReadWriter) (*frame, error) {
 		return nil, fmt.Errorf("its answer of %d bytes is above the limit of %d", size, maxResponse)
 	}
 	if kmsg.Key(c.key) == kmsg.Fetch {
+		if !c.hasRoom(size) {
+			return answer, answer.drop(conn, size)
+		}
 		answer.loan = buffer.Get(size)
 		answer.body = answer.loan.Bytes
 	} else {
@@ -162,9 +168,10 @@ func (c *call) over(conn io.ReadWriter) (*frame, error) {
 
 // frame is an answer, from just after its correlation id.
 type frame struct {
-	key  int16
-	body []byte
-	loan *buffer.Buffer // behind body, for a fetch
+	key     int16
+	body    []byte
+	loan    *buffer.Buffer // behind body, for a fetch
+	dropped int            // the size of a fetch's answer of which body is only the head
 }
 
 func (f *frame) ApiKey() protocol.ApiKey { return protocol.ApiKey(f.key) } //nolint:revive // kafka-go's name

@@ -65,14 +65,7 @@ func (c *Cluster) Topics(ctx context.Context, names ...string) ([]Topic, error) 
 
 // Leader is the id of the broker that led p when its topic was last described,
 // or -1.
-func (c *Cluster) Leader(p Partition) int32 {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if leaders := c.leaders[p.Topic]; p.ID >= 0 && int(p.ID) < len(leaders) {
-		return leaders[p.ID]
-	}
-	return -1
-}
+func (c *Cluster) Leader(p Partition) int32 { return c.lead(p).broker }
 
 func (c *Cluster) metadata(ctx context.Context, wanted []kmsg.MetadataRequestTopic) ([]Topic, error) {
 	answer, err := c.requestAny(ctx, func() kmsg.Request {
@@ -107,11 +100,11 @@ func (c *Cluster) metadata(ctx context.Context, wanted []kmsg.MetadataRequestTop
 	return topics, nil
 }
 
-func leadersOf(partitions []kmsg.MetadataResponseTopicPartition) []int32 {
-	leaders := slices.Repeat([]int32{-1}, len(partitions))
+func leadersOf(partitions []kmsg.MetadataResponseTopicPartition) []lead {
+	leaders := slices.Repeat([]lead{{broker: -1}}, len(partitions))
 	for _, p := range partitions {
 		if p.Partition >= 0 && int(p.Partition) < len(leaders) {
-			leaders[p.Partition] = p.Leader
+			leaders[p.Partition] = lead{p.Leader, len(p.ISR) > 1}
 		}
 	}
 	return leaders

@@ -77,7 +77,7 @@ func (n *node) send(ctx context.Context, req kmsg.Request) (kmsg.Response, *buff
 	}
 	for attempt := 1; ; attempt++ {
 		resp, buf, err := n.try(ctx, req, known)
-		if err == nil || errors.Is(err, ErrUnsupported) {
+		if _, noRoom := errors.AsType[*NoRoomError](err); err == nil || noRoom || errors.Is(err, ErrUnsupported) {
 			return resp, buf, err
 		}
 		if ctx.Err() != nil {

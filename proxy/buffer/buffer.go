@@ -1,20 +1,25 @@
 // Package buffer recycles the large byte slices that fetches are read into,
-// for the whole process.
+// for the whole process, and bounds the memory that they take.
 package buffer
 
 import (
-	"math/bits"
+	"slices"
 	"sync"
 )
 
-const (
-	smallest = 16 // log2 of the smallest class
-	classes  = 8  // up to 8 MiB; a larger buffer is rare and left to the collector
-	// slack keeps a fetch of exactly 2^n bytes, with its framing, in class n.
-	slack = 16 << 10
-)
+// classes are the capacities that are recycled, four to each doubling from 80 KiB
+// to 8 MiB. A larger buffer is rare and left to the collector.
+var classes = func() (sizes []int) {
+	const slack = 4 << 10 // keeps a fetch of a round size, with its framing, in that size's class
+	for base := 64 << 10; base < 8<<20; base *= 2 {
+		for quarters := 5; quarters <= 8; quarters++ {
+			sizes = append(sizes, base/4*quarters+slack)
+		}
+	}
+	return sizes
+}()
 
-var pools [classes]sync.Pool
+var pools = make([]sync.Pool, len(classes))
 
 // Buffer is a slice on loan.
 type Buffer struct {
@@ -22,24 +27,33 @@ type Buffer struct {
 	class int
 }
 
+// classOf gives the class and the capacity of a buffer of n bytes.
+func classOf(n int) (class, capacity int) {
+	if n <= 16<<10 { // an answer with next to nothing in it
+		return len(classes), n
+	}
+	if class, _ = slices.BinarySearch(classes, n); class == len(classes) {
+		return class, n
+	}
+	return class, classes[class]
+}
+
 // Get lends a buffer of n bytes, which hold whatever they last held.
 func Get(n int) *Buffer {
-	class := max(bits.Len(uint(max(n-slack, 1)-1)), smallest) - smallest
-	if class >= classes {
-		return &Buffer{Bytes: make([]byte, n), class: class}
+	class, capacity := classOf(n)
+	if class < len(classes) {
+		if b, ok := pools[class].Get().(*Buffer); ok {
+			b.Bytes = b.Bytes[:n]
+			return b
+		}
 	}
-	b, ok := pools[class].Get().(*Buffer)
-	if !ok {
-		b = &Buffer{Bytes: make([]byte, 1<<(smallest+class)+slack), class: class}
-	}
-	b.Bytes = b.Bytes[:n]
-	return b
+	return &Buffer{Bytes: make([]byte, n, capacity), class: class}
 }
 
 // Release takes the buffer back. Nothing may use its bytes afterwards. It does
 // nothing on nil.
 func (b *Buffer) Release() {
-	if b != nil && b.class < classes {
+	if b != nil && b.class < len(classes) {
 		pools[b.class].Put(b)
 	}
 }

@@ -1,16 +1,20 @@
 package cli
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"log/slog"
 	"net"
+	"os"
+	"runtime/debug"
 	"strings"
+	"sync"
 	"syscall"
 
 	"kafseek/proxy/config"
 	"kafseek/proxy/demo"
-	"kafseek/proxy/scan"
 	"kafseek/proxy/server"
 	"kafseek/shared/wire"
 	"kafseek/web"
@@ -102,9 +106,7 @@ func (f *serverFlags) prepare(in *invocation, file *config.File) (cfg server.Con
 	cfg = server.Config{
 		Site: web.Site(), Version: in.Version, Audit: slog.New(slog.NewJSONHandler(in.Stderr, nil)),
 		BasePath: f.BasePath, AllowOrigins: f.AllowOrigin, AllowHosts: f.AllowHost, CertFile: f.TLSCert, KeyFile: f.TLSKey,
-		Limits: scan.Limits{
-			Ceilings: caps(f.MaxLimit, f.MaxScan, f.MaxBytes, f.MaxTime), Searches: int(f.MaxSearches), Tails: int(f.MaxTails), Rate: int64(f.MaxRate),
-		},
+		Limits: f.limits(), PageHits: int(f.PageSize),
 	}
 	if cfg.Gate, err = f.gate(file); err == nil {
 		listener, err = f.listen()
@@ -131,5 +133,15 @@ func serve(in *invocation, cfg server.Config, listener net.Listener, hints ...st
 	if err := in.out.flush(); err != nil {
 		return err
 	}
-	return s.Serve(in.ctx, listener)
+	if os.Getenv("GOMEMLIMIT") == "" {
+		defer debug.SetMemoryLimit(debug.SetMemoryLimit(cfg.Limits.Memory))
+	}
+	var probes sync.WaitGroup
+	defer probes.Wait()
+	ctx, cancel := context.WithCancel(in.ctx)
+	defer cancel()
+	for _, c := range cfg.Clusters {
+		probes.Go(func() { awaitKafka(ctx, cmp.Or(cfg.Audit, slog.Default()), c) })
+	}
+	return s.Serve(ctx, listener)
 }

@@ -10,6 +10,7 @@ import (
 
 	"kafseek/proxy/access"
 	"kafseek/proxy/config"
+	"kafseek/proxy/scan"
 	"kafseek/shared/wire"
 )
 
@@ -36,6 +37,17 @@ type serverFlags struct {
 	MaxRate     size     `group:"Ceilings" env:"KAFSEEK_MAX_RATE" placeholder:"200MiB" help:"Bytes fetched per second, over all searches."`
 	MaxSearches count    `group:"Ceilings" env:"KAFSEEK_MAX_SEARCHES" placeholder:"8" help:"Searches at once."`
 	MaxTails    count    `group:"Ceilings" env:"KAFSEEK_MAX_TAILS" placeholder:"16" help:"Live tails at once."`
+
+	MaxUserSearches count    `group:"Ceilings" env:"KAFSEEK_MAX_USER_SEARCHES" placeholder:"4" help:"Searches at once for one user, or with no login for one socket."`
+	MaxMemory       size     `group:"Ceilings" env:"KAFSEEK_MAX_MEMORY" placeholder:"384MiB" help:"Memory of the process. Give it three quarters of the container's limit."`
+	MaxBatchTime    duration `group:"Ceilings" env:"KAFSEEK_MAX_BATCH_TIME" placeholder:"5s" help:"Time that a costly query may spend on one batch of records."`
+
+	DefaultSince   string   `group:"Defaults" env:"KAFSEEK_DEFAULT_SINCE" placeholder:"1h" help:"Where a search starts unless told."`
+	DefaultLimit   count    `group:"Defaults" env:"KAFSEEK_DEFAULT_LIMIT" placeholder:"100" help:"Hits of a search that names no limit."`
+	DefaultScanCap count    `group:"Defaults" env:"KAFSEEK_DEFAULT_SCAN_CAP" placeholder:"1000000" help:"Likewise for records read."`
+	DefaultByteCap size     `group:"Defaults" env:"KAFSEEK_DEFAULT_BYTE_CAP" placeholder:"1GiB" help:"Likewise for bytes fetched."`
+	DefaultTimeout duration `group:"Defaults" env:"KAFSEEK_DEFAULT_TIMEOUT" placeholder:"30s" help:"Likewise for time."`
+	PageSize       count    `group:"Defaults" env:"KAFSEEK_PAGE_SIZE" placeholder:"500" help:"Hits in a page, at most 500."`
 }
 
 // complete fills in what no flag or variable has set, from the file or else by default.
@@ -53,7 +65,23 @@ func (f *serverFlags) complete(file *config.File) error {
 	f.MaxRate = cmp.Or(f.MaxRate, size(s.MaxRate), 200<<20)
 	f.MaxSearches = cmp.Or(f.MaxSearches, count(s.MaxSearches), 8)
 	f.MaxTails = cmp.Or(f.MaxTails, count(s.MaxTails), 16)
+	f.MaxUserSearches = cmp.Or(f.MaxUserSearches, count(s.MaxUserSearches), 4)
+	f.MaxMemory = cmp.Or(f.MaxMemory, size(s.MaxMemory), 384<<20)
+	f.MaxBatchTime = cmp.Or(f.MaxBatchTime, duration(s.MaxBatchTime), duration(5*time.Second))
+
+	f.DefaultSince, f.PageSize = cmp.Or(f.DefaultSince, s.DefaultSince), cmp.Or(f.PageSize, count(s.PageSize))
+	f.DefaultLimit, f.DefaultScanCap = cmp.Or(f.DefaultLimit, count(s.DefaultLimit)), cmp.Or(f.DefaultScanCap, count(s.DefaultScanCap))
+	f.DefaultByteCap, f.DefaultTimeout = cmp.Or(f.DefaultByteCap, size(s.DefaultByteCap)), cmp.Or(f.DefaultTimeout, duration(s.DefaultTimeout))
 	return err
+}
+
+func (f *serverFlags) limits() scan.Limits {
+	return scan.Limits{
+		Ceilings: caps(f.MaxLimit, f.MaxScan, f.MaxBytes, f.MaxTime),
+		Defaults: caps(f.DefaultLimit, f.DefaultScanCap, f.DefaultByteCap, f.DefaultTimeout), Since: f.DefaultSince,
+		Searches: int(f.MaxSearches), UserSearches: int(f.MaxUserSearches), Tails: int(f.MaxTails), Rate: int64(f.MaxRate),
+		Memory: int64(f.MaxMemory), BatchTime: time.Duration(f.MaxBatchTime),
+	}
 }
 
 func listOr(given, otherwise []string) []string {

@@ -25,6 +25,17 @@ type Server struct {
 	MaxRate     size     `yaml:"maxRate"`
 	MaxSearches count    `yaml:"maxSearches"`
 	MaxTails    count    `yaml:"maxTails"`
+
+	MaxUserSearches count    `yaml:"maxUserSearches"`
+	MaxMemory       size     `yaml:"maxMemory"`
+	MaxBatchTime    duration `yaml:"maxBatchTime"`
+
+	DefaultSince   string   `yaml:"defaultSince"`
+	DefaultLimit   count    `yaml:"defaultLimit"`
+	DefaultScanCap count    `yaml:"defaultScanCap"`
+	DefaultByteCap size     `yaml:"defaultByteCap"`
+	DefaultTimeout duration `yaml:"defaultTimeout"`
+	PageSize       count    `yaml:"pageSize"`
 }
 
 // ServerSettings gives the server section, with its variables and paths resolved.

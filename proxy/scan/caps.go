@@ -35,7 +35,7 @@ func applyCeilings(asked, defaults, ceilings wire.Caps) (caps wire.Caps, lowered
 
 // Defaults are the caps of a search that names none.
 func (s *Scanner) Defaults() wire.Caps {
-	caps, _, _ := applyCeilings(wire.Caps{}, wire.DefaultCaps(), s.limits.Ceilings)
+	caps, _, _ := applyCeilings(wire.Caps{}, s.limits.defaults(), s.limits.Ceilings)
 	return caps
 }
 

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"kafseek/proxy/batch"
 	"kafseek/proxy/broker"
@@ -20,7 +21,7 @@ func (r *run) claim(j *job) {
 	b := r.budget()
 	for i, w := range j.windows {
 		l, a := w.lane, &j.answers[i]
-		l.fetching, l.starved = false, false
+		l.fetching, l.job, l.starved = false, nil, false
 		// An answer begins with the batch that holds the offset, or a later one.
 		a.batches = slices.DeleteFunc(a.batches, func(b batch.Batch) bool { return b.Last < w.want.Offset })
 		switch {
@@ -30,7 +31,7 @@ func (r *run) claim(j *job) {
 		case len(a.batches) == 0:
 			r.fetchedNothing(j, w, a, i == 0)
 		default:
-			l.failures = 0
+			l.failures, l.leaderless = 0, time.Time{}
 			l.measure(w.want.Offset, a.batches, r.fullFetch)
 			if t := r.take(w, a.batches, b.share(l, w.piece)); t != nil {
 				b.records -= w.piece.records
@@ -79,7 +80,7 @@ func (r *run) take(w window, batches []batch.Batch, share int64) *task {
 	if !l.probing() && len(batches) > 0 {
 		l.reach(r.rank(batches[0].MaxTime), r.rank(batches[len(batches)-1].MaxTime))
 	}
-	return &task{lane: l, piece: p, span: span, batches: batches, backward: l.backward(), probing: l.probing(), stable: l.Stable, room: r.room()}
+	return &task{lane: l, partition: l.Partition, piece: p, span: span, batches: batches, backward: l.backward(), probing: l.probing(), stable: l.Stable, room: r.room()}
 }
 
 // reaching counts the batches that may hold offsets below end. One with no
@@ -120,9 +121,16 @@ func (r *run) fetchFailed(j *job, w window, a *answer) {
 	l := w.lane
 	leader := r.scanner.cluster.Leader(l.partition())
 	outOfRange := errors.Is(a.err, broker.ErrOutOfRange)
+	huge, isHuge := errors.AsType[*hugeBatch](a.err)
 	switch {
+	case isHuge:
+		r.fetchedTooMuch(j, w, huge)
+	case errors.Is(a.err, errRemade):
+		l.err = a.err
 	case outOfRange && a.logStart > w.want.Offset:
 		l.giveUp(w.piece, wire.Span{From: w.piece.From, To: min(a.logStart, w.piece.To)}, "they were deleted after the search began")
+	case r.awaitsElection(l, a.err):
+		l.failures = min(l.failures+1, 4) // so that it asks often, and has tries left for the new leader
 	case l.failures+1 < maxFailures && (broker.Transient(a.err) || leader != j.leader):
 		l.failures++
 	case outOfRange:
@@ -139,11 +147,32 @@ func (r *run) fetchFailed(j *job, w window, a *answer) {
 	}
 }
 
+// fetchedTooMuch handles a batch that is too large to hold. It can only be the
+// first window's that had data, so the others are tried again at the head of a fetch.
+func (r *run) fetchedTooMuch(j *job, w window, huge *hugeBatch) {
+	switch l := w.lane; {
+	case w != j.windows[0]:
+		l.starved = true
+	case huge.To > w.want.Offset:
+		span := wire.Span{From: max(w.piece.From, min(huge.From, w.want.Offset)), To: min(huge.To, w.piece.To)}
+		l.giveUp(w.piece, span, "a batch could not be read: "+huge.Error())
+	case len(j.windows) == 1:
+		l.err = fmt.Errorf("the batch at offset %d could not be read: %w", w.want.Offset, huge)
+	default:
+		l.failures++ // which keeps it apart from the others
+	}
+}
+
 // accept takes in what a job's matching found.
 func (r *run) accept(j *job) {
 	for _, t := range j.tasks {
 		l, p := t.lane, t.piece
-		if t.outcome == nil || !slices.Contains(l.pieces, p) {
+		if !slices.Contains(l.pieces, p) {
+			continue
+		}
+		if t.outcome == nil { // it will be fetched again
+			*p = piece{Span: p.Span}
+			l.ahead = l.edge
 			continue
 		}
 		if t.outcome.span != p.Span { // more hits than there was room for

@@ -3,9 +3,16 @@ package scan
 import (
 	"context"
 	"errors"
+	"fmt"
+	"slices"
+	"sync/atomic"
+	"time"
 
 	"kafseek/proxy/batch"
 	"kafseek/proxy/broker"
+	"kafseek/proxy/buffer"
+	"kafseek/proxy/rescue"
+	"kafseek/shared/wire"
 )
 
 // job is one fetch and the matching of what it brings. It passes between the
@@ -13,11 +20,13 @@ import (
 type job struct {
 	leader    int32
 	isolation broker.Isolation
-	failures  int // of its lanes, which sets how long it waits first
+	failures  int  // of its lanes, which sets how long it waits first
+	small     bool // its search has fetched little, so it goes first under the rate
 	windows   []window
 	bytes     int // set aside for the answer
 
-	memory  int64 // taken from the Scanner
+	sent    atomic.Pointer[time.Time] // while the broker has the request; the run reads it meanwhile
+	memory  *buffer.Claim
 	fetched *broker.Fetched
 	answers []answer // one for each window
 	got     int      // bytes
@@ -34,23 +43,36 @@ type answer struct {
 	err      error
 }
 
+// hugeBatch is a batch that the memory budget could never hold.
+type hugeBatch struct {
+	wire.Span // empty if unknown
+	size      int
+	most      int64
+}
+
+func (e *hugeBatch) Error() string {
+	return fmt.Sprintf("it takes %.1f MiB, and the most for one batch is %d MiB", float64(e.size)/(1<<20), e.most>>20)
+}
+
 // fetch fills in the job's answers. It reads nothing of the lanes.
 func (s *Scanner) fetch(ctx context.Context, j *job) {
+	j.answers = make([]answer, len(j.windows))
+	if err := rescue.Run(func() { s.answer(ctx, j) }); err != nil {
+		j.answers = slices.Repeat([]answer{{err: err}}, len(j.windows))
+	}
+}
+
+func (s *Scanner) answer(ctx context.Context, j *job) {
 	wants := make([]broker.Want, len(j.windows))
 	for i, w := range j.windows {
 		wants[i] = w.want
 	}
-	j.answers = make([]answer, len(wants))
-	err := s.admit(ctx, j)
-	if err == nil {
-		j.fetched, err = s.cluster.Fetch(ctx, j.leader, j.isolation, wants)
-	}
+	err := s.ask(ctx, j, wants)
 	var moved []string
 	for i, want := range wants {
 		a := &j.answers[i]
 		if a.err = err; err == nil {
 			got := j.fetched.Got[i]
-			j.got += len(got.Data)
 			a.end, a.err = got.HighWatermark, got.Err
 			a.batches, a.cutBytes, a.damage = batch.Split(nil, got.Data, got.Aborted)
 		}
@@ -59,35 +81,79 @@ func (s *Scanner) fetch(ctx context.Context, j *job) {
 			if a.logStart = start.Offset; start.Err != nil {
 				a.err = start.Err
 			}
-		} else if a.err != nil {
+		}
+		if a.err != nil {
 			moved = append(moved, want.Topic)
 		}
 	}
-	s.pace.settle(j.got - j.bytes)
-	if len(moved) > 0 && ctx.Err() == nil {
-		_, _ = s.cluster.Topics(ctx, moved...) // if this fails too, the old leaders are the best guess
+	if len(moved) == 0 || ctx.Err() != nil {
+		return
+	}
+	topics, _ := s.cluster.Topics(ctx, moved...) // if this fails too, the old leaders are the best guess
+	for i, want := range wants {
+		if slices.ContainsFunc(topics, func(t broker.Topic) bool {
+			return t.Name == want.Topic && t.Err == nil && t.ID != want.TopicID && t.ID != broker.TopicID{} && want.TopicID != broker.TopicID{}
+		}) {
+			j.answers[i] = answer{err: errRemade}
+		}
 	}
 }
 
-// admit waits until the job may ask: for the rate, after a failure, and for memory.
-func (s *Scanner) admit(ctx context.Context, j *job) error {
-	if err := s.pace.pay(ctx, j.bytes); err != nil {
-		return err
-	}
+// ask fetches, once the backoff, the rate and the memory allow. A broker sends a
+// first batch whole, so the answer can need more room than was set aside. To wait
+// for that while holding some could deadlock, so such an answer is fetched again.
+func (s *Scanner) ask(ctx context.Context, j *job, wants []broker.Want) error {
 	if err := broker.Pause(ctx, broker.Backoff(j.failures)); err != nil {
 		return err
 	}
-	memory := min(int64(j.bytes), fetchMemory)
-	if err := s.memory.Acquire(ctx, memory); err != nil {
+	const framing = 512 // for each want, at most
+	shares := s.limits.Shares()
+	most := min(int(shares.Batch)+framing*len(wants), int(shares.Oversized))
+	for room := min(j.bytes+framing*len(wants), most); ; {
+		err := s.askWithin(ctx, j, wants, room, most)
+		dropped, ok := errors.AsType[*broker.NoRoomError](err)
+		switch {
+		case !ok:
+			return err
+		case dropped.Size > most:
+			return &hugeBatch{wire.Span{From: max(dropped.First, 0), To: dropped.Last + 1}, dropped.Size, shares.Batch}
+		}
+		room = dropped.Size
+	}
+}
+
+func (s *Scanner) askWithin(ctx context.Context, j *job, wants []broker.Want, room, most int) error {
+	if err := s.pace.pay(ctx, j.bytes, j.small); err != nil {
 		return err
 	}
-	j.memory = memory
+	got := 0
+	defer func() {
+		j.got += got
+		s.pace.settle(got - j.bytes)
+	}()
+	claim, err := s.memory.Reserve(ctx, room)
+	if err != nil {
+		return err
+	}
+	j.memory = claim
+	j.sent.Store(new(time.Now()))
+	defer j.sent.Store(nil)
+	j.fetched, err = s.cluster.Fetch(broker.WithRoom(ctx, func(size int) bool { return size <= most && claim.Resize(size) }), j.leader, j.isolation, wants)
+	if err != nil {
+		claim.Release()
+		if dropped, ok := errors.AsType[*broker.NoRoomError](err); ok {
+			got = dropped.Size
+		}
+		return err
+	}
+	for _, answer := range j.fetched.Got {
+		got += len(answer.Data)
+	}
 	return nil
 }
 
 // release gives back what the job holds. Its batches must not be used again.
 func (s *Scanner) release(j *job) {
 	j.fetched.Release()
-	s.memory.Release(j.memory)
-	j.memory = 0
+	j.memory.Release()
 }

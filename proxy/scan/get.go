@@ -32,6 +32,11 @@ type lookup struct {
 // Get reads the record at exactly one offset, keeping up to previewBytes of its
 // value, or all for 0. An aborted or pending record is returned, and marked so.
 func (s *Scanner) Get(ctx context.Context, ask wire.Get, previewBytes int) (Got, error) {
+	ticket, err := s.gets.Take(ctx, true)
+	if err != nil {
+		return Got{}, wire.Errorf(wire.Busy, "the proxy is busy with other records; try again shortly")
+	}
+	defer ticket.Leave()
 	t, err := s.describe(ctx, &ask)
 	if err != nil {
 		return Got{}, err
@@ -121,13 +126,16 @@ func (g *lookup) try(ctx context.Context) (Got, error) {
 	}
 
 	// One byte asks for exactly one batch.
-	j := &job{leader: s.cluster.Leader(p), bytes: 1, windows: []window{{want: broker.Want{Partition: p, TopicID: g.topic.id, Offset: g.Offset, MaxBytes: 1}}}}
+	j := &job{leader: s.cluster.Leader(p), bytes: 1, small: true, windows: []window{{want: broker.Want{Partition: p, TopicID: g.topic.id, Offset: g.Offset, MaxBytes: 1}}}}
 	if g.Offset < g.stable {
 		j.isolation = broker.ReadCommitted
 	}
 	defer s.release(j)
 	s.fetch(ctx, j)
+	huge, isHuge := errors.AsType[*hugeBatch](j.answers[0].err)
 	switch a := j.answers[0]; {
+	case isHuge:
+		return g.unreadable(huge), nil
 	case a.err != nil:
 		return Got{}, a.err
 	case len(a.batches) > 0:
@@ -139,17 +147,23 @@ func (g *lookup) try(ctx context.Context) (Got, error) {
 }
 
 // find looks in the batch that the broker gave, which may be a later one.
-func (g *lookup) find(ctx context.Context, b *batch.Batch) (Got, error) {
-	var reader *batch.Reader
-	select {
-	case reader = <-g.scanner.readers:
-		defer g.scanner.putReader(reader)
-	case <-ctx.Done():
-		return Got{}, ctx.Err()
-	}
-	records, err := reader.Open(b)
-	if err != nil {
+func (g *lookup) find(ctx context.Context, b *batch.Batch) (got Got, err error) {
+	at := &seat{desk: g.scanner.desk}
+	defer at.stand()
+	err = at.do(ctx, func() (err error) {
+		got, err = g.read(ctx, at, b)
+		return err
+	})
+	if err != nil && ctx.Err() == nil {
 		return g.unreadable(err), nil
+	}
+	return got, err
+}
+
+func (g *lookup) read(ctx context.Context, at *seat, b *batch.Batch) (Got, error) {
+	records, err := at.reader.Open(b)
+	if err != nil {
+		return Got{}, err
 	}
 	if b.Control && b.First <= g.Offset {
 		return g.missing(wire.Marker, "Offset %d is the marker that ends a transaction, not a record.", g.Offset), nil
@@ -159,7 +173,7 @@ func (g *lookup) find(ctx context.Context, b *batch.Batch) (Got, error) {
 			continue
 		}
 		var v view
-		if err = v.load(ctx, g.topic, &records); err != nil {
+		if err = cmp.Or(v.load(ctx, g.topic, &records), at.fits(&v)); err != nil {
 			break
 		}
 		v.Aborted, v.Pending = b.Aborted, g.Offset >= g.stable
@@ -169,7 +183,7 @@ func (g *lookup) find(ctx context.Context, b *batch.Batch) (Got, error) {
 		return Got{Record: &hit}, nil
 	}
 	if err := cmp.Or(err, records.Err()); err != nil {
-		return g.unreadable(err), nil
+		return Got{}, err
 	}
 	return g.missing(wire.Compacted, "Offset %d was removed by compaction, which keeps only the latest record of each key.", g.Offset), nil
 }

@@ -3,6 +3,7 @@ package scan
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	"kafseek/proxy/broker"
 	"kafseek/shared/record"
@@ -24,8 +25,10 @@ type lane struct {
 	hits   []held
 
 	gauge
-	fetching bool
-	failures int // fetches in a row that gave an error or nothing
+	fetching   bool
+	job        *job      // while fetching
+	leaderless time.Time // since when it has awaited an election, or zero
+	failures   int       // fetches in a row that gave an error or nothing
 }
 
 // piece is a stretch of a lane's offsets.
@@ -40,6 +43,7 @@ type piece struct {
 type held struct {
 	hit    record.Hit
 	rank   int64
+	weight int
 	before tally // what was read before it, so that the lane can step back to it
 }
 
@@ -185,10 +189,10 @@ func (l *lane) delivered() (position, tally) {
 	return p, read
 }
 
-// rewind drops everything that was not delivered. No fetch or match may be under way.
+// rewind drops everything that was not delivered. Jobs under way will find their pieces gone.
 func (l *lane) rewind() {
 	l.position, l.read = l.delivered()
-	l.hits, l.fetching = nil, false
+	l.hits, l.fetching, l.job = nil, false, nil
 	l.resume()
 }
 

@@ -2,24 +2,30 @@ package scan
 
 import (
 	"context"
+	"fmt"
 	"slices"
+	"time"
 
 	"kafseek/proxy/batch"
+	"kafseek/proxy/rescue"
+	"kafseek/shared/query"
+	"kafseek/shared/record"
 	"kafseek/shared/wire"
 )
 
 // task is a claimed piece on its way through the matcher, which reads only
 // what never changes in the lane.
 type task struct {
-	lane     *lane
-	piece    *piece
-	span     wire.Span
-	batches  []batch.Batch // in reading order
-	backward bool
-	probing  bool  // only look at the times
-	stable   int64 // records from here on are pending
-	room     room
-	outcome  *outcome // nil if the search ended first
+	lane      *lane
+	partition int32
+	piece     *piece
+	span      wire.Span
+	batches   []batch.Batch // in reading order
+	backward  bool
+	probing   bool  // only look at the times
+	stable    int64 // records from here on are pending
+	room      room
+	outcome   *outcome // nil if the search ended first, or the job had no room left
 }
 
 // room bounds what one task may hold for the merge. It always holds one hit.
@@ -27,12 +33,13 @@ type room struct{ hits, bytes int }
 
 // outcome is what was found in a span.
 type outcome struct {
-	span wire.Span // less than the task's if the room ran out
-	read tally
-	hits []held
-	gaps []wire.Gap
-	edge int64 // the rank of the last records read, or unranked
-	run  lateTail
+	span   wire.Span // less than the task's if the room ran out
+	read   tally
+	hits   []held
+	weight int // of hits
+	gaps   []wire.Gap
+	edge   int64 // the rank of the last records read, or unranked
+	run    lateTail
 }
 
 // lateTail describes the late records at the end of a span that was read forwards.
@@ -52,10 +59,15 @@ type matcher struct {
 	*task
 	preview preview
 	census  Counting
-	reader  *batch.Reader
+	seat
+
+	// The request's query and sieve, under the meter.
+	query      Matcher
+	sieve      *query.Sieve
+	meter      *query.Meter
+	batchBegan time.Time
 
 	out        outcome
-	weight     int                // of out.hits
 	recent     [edgeRecords]int64 // times of the latest records, in a ring
 	seen       int                // records that went into recent
 	found      []match            // in the current batch, by offset
@@ -70,18 +82,53 @@ type match struct {
 	before, through tally // of the batch, by offset: without this record and with it
 }
 
-// match runs a job's tasks, on one core.
-func (s *Search) match(ctx context.Context, j *job) {
-	select {
-	case reader := <-s.scanner.readers:
-		defer s.scanner.putReader(reader)
-		m := matcher{request: &s.request, preview: s.preview, census: s.counting, reader: reader}
-		for _, t := range j.tasks {
-			m.task, m.weight, m.seen = t, 0, 0
-			t.outcome = m.run(ctx)
+// match runs a job's tasks, on one core, until their hits weigh as much as room.
+func (s *Search) match(ctx context.Context, j *job, room int) {
+	m := &matcher{request: &s.request, preview: s.preview, census: s.counting, seat: seat{desk: s.scanner.desk}, query: s.query, sieve: s.sieve}
+	defer m.stand()
+	m.meter = query.NewMeter(func() bool {
+		return ctx.Err() != nil || m.desk.batchTime > 0 && time.Since(m.batchBegan) > m.desk.batchTime
+	})
+	if q, ok := s.query.(*query.Query); ok {
+		if q = q.Metered(m.meter); s.sieve != nil {
+			m.sieve = q.Sieve()
 		}
-	case <-ctx.Done():
+		m.query = q
 	}
+	for _, t := range j.tasks {
+		m.task, m.seen = t, 0
+		t.outcome = m.run(ctx)
+		if room -= m.out.weight; room <= 0 {
+			return
+		}
+	}
+}
+
+// read walks batch i and keeps its hits. It reports whether there is room for more.
+func (m *matcher) read(ctx context.Context, i int) (more bool, err error) {
+	before, recent, seen := m.out, m.recent, m.seen
+	err = m.do(ctx, func() (err error) {
+		m.meter.Reset()
+		m.batchBegan = time.Now()
+		if bug := rescue.Run(func() {
+			var read tally
+			if read, err = m.walk(ctx, &m.batches[i]); err == nil && !m.meter.Stopped() {
+				more = m.keep(read)
+			}
+		}); bug != nil {
+			err = bug
+		} else if m.meter.Stopped() && ctx.Err() == nil {
+			err = fmt.Errorf("%w, taking over %s on it", errTooSlow, m.desk.batchTime)
+		}
+		if err != nil {
+			m.out, m.recent, m.seen = before, recent, seen
+		}
+		// What it borrows would otherwise outlive the reader's turn.
+		clear(m.found)
+		m.current.forget()
+		return err
+	})
+	return more, err
 }
 
 func (m *matcher) run(ctx context.Context) *outcome {
@@ -90,10 +137,9 @@ func (m *matcher) run(ctx context.Context) *outcome {
 		if ctx.Err() != nil {
 			return nil
 		}
-		read, err := m.walk(ctx, &m.batches[i])
-		if err != nil {
+		if more, err := m.read(ctx, i); err != nil {
 			m.skip(i, err)
-		} else if !m.keep(read) {
+		} else if !more {
 			return m.result(ctx)
 		}
 	}
@@ -125,7 +171,7 @@ func (m *matcher) keep(read tally) bool {
 		if m.backward {
 			before = m.out.read.plus(read.minus(found.through))
 		}
-		if len(m.out.hits) >= m.room.hits || m.weight >= m.room.bytes || m.partial && i == len(m.found)-1 {
+		if len(m.out.hits) >= m.room.hits || m.out.weight >= m.room.bytes || m.partial && i == len(m.found)-1 {
 			m.out.read, m.out.edge = before, m.rank(found.Timestamp)
 			m.out.run = lateTail{broken: true, start: found.Offset} // the match will break any run
 			if m.backward {
@@ -135,9 +181,10 @@ func (m *matcher) keep(read tally) bool {
 			}
 			return false
 		}
-		hit := m.preview.hit(m.lane.topic, m.lane.Partition, &found.view, m.query)
-		m.weight += hit.Weight()
-		m.out.hits = append(m.out.hits, held{hit, m.rank(found.Timestamp), before})
+		hit := m.preview.hit(m.lane.topic, m.partition, &found.view, m.query)
+		weight := hit.Weight()
+		m.out.weight += weight
+		m.out.hits = append(m.out.hits, held{hit, m.rank(found.Timestamp), weight, before})
 	}
 	m.out.read = m.out.read.plus(read)
 	return true
@@ -162,4 +209,10 @@ func (m *matcher) skip(i int, cause error) {
 	}
 	m.out.gaps = append(m.out.gaps, wire.Gap{Span: gap, Reason: "a batch could not be read: " + cause.Error()})
 	m.out.run = lateTail{broken: true, start: gap.To}
+}
+
+// forget lets go of the batch that the view borrows from.
+func (v *view) forget() {
+	clear(v.Headers)
+	*v = view{Record: record.Record{Headers: v.Headers[:0]}, scratch: v.scratch}
 }

@@ -45,8 +45,8 @@ func (r *run) wanted() int64 {
 
 func (r *run) full() bool { return r.refused || r.wanted() <= 0 }
 
-// room is what one task may hold. All lanes together hold about heldBytes.
+// room is what one task may hold. All lanes together hold about r.heldBytes.
 func (r *run) room() room {
-	const heldBytes, mostHits = 16 << 20, 20_000
-	return room{hits: int(min(max(r.wanted(), 1), mostHits)), bytes: max(heldBytes/len(r.lanes), 1)}
+	const mostHits = 20_000
+	return room{hits: int(min(max(r.wanted(), 1), mostHits)), bytes: max(r.heldBytes/len(r.lanes), 1)}
 }

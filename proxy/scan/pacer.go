@@ -6,21 +6,38 @@ import (
 	"time"
 
 	"kafseek/proxy/broker"
+	"kafseek/proxy/queue"
 )
 
 // pacer spaces fetches out to a rate. A fetch pays for what it asks and settles
 // for what it gets, since a thousand quiet partitions ask much and get little.
 type pacer struct {
-	rate int64 // bytes per second; 0 for no limit
+	rate int64        // bytes per second; 0 for no limit
+	line *queue.Queue // of one slot, for the fetch that is next
 
 	mu   sync.Mutex
 	free time.Time // when everything paid for so far has had its time
 }
 
-// pay waits until the fetches before this one have had their time. Settle
-// afterwards, also when it fails.
-func (p *pacer) pay(ctx context.Context, bytes int) error {
-	return broker.Pause(ctx, p.settle(bytes))
+// pay waits until the fetches before this one have had their time. Users take
+// turns and an urgent fetch goes first, so it waits for two others at most.
+// Settle afterwards, unless it fails.
+func (p *pacer) pay(ctx context.Context, bytes int, urgent bool) error {
+	if p.rate == 0 {
+		return nil
+	}
+	ticket, err := p.line.Take(ctx, urgent)
+	if err != nil {
+		return err
+	}
+	defer ticket.Leave()
+	for wait := p.settle(0); wait > 0; wait = p.settle(0) {
+		if err := broker.Pause(ctx, min(wait, 10*time.Millisecond)); err != nil { // a refund may shorten it
+			return err
+		}
+	}
+	p.settle(bytes)
+	return nil
 }
 
 // settle charges bytes, or refunds them if negative. It returns the wait that

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"time"
 
+	"kafseek/proxy/rescue"
 	"kafseek/shared/record"
 	"kafseek/shared/wire"
 )
@@ -17,16 +18,17 @@ const (
 // known before, since wait may be changing the lanes.
 func (r *run) await(wait func()) {
 	progress := r.progress()
-	done := make(chan struct{})
-	go func() {
-		defer close(done)
-		wait()
-	}()
+	done := make(chan error, 1)
+	go func() { done <- rescue.Run(wait) }()
 	for {
 		select {
-		case <-done:
+		case bug := <-done:
+			if bug != nil {
+				panic(bug) // here, where the request's own guard can catch it
+			}
 			return
 		case <-r.ticker.C:
+			progress.Place = r.ticket.Place()
 			if progress.ElapsedMs = r.elapsed().Milliseconds(); r.page.Progress != nil {
 				r.page.Progress(progress)
 			}
@@ -51,6 +53,8 @@ func (r *run) progress() wire.Progress {
 		progress.Remaining += remaining
 		if l.err != nil && progress.Problem == "" {
 			progress.Problem = fmt.Sprintf("%s: %v", l, l.err)
+		} else if l.stalled() && progress.Problem == "" {
+			progress.Problem = fmt.Sprintf("%s: waiting for its leader, broker %d, to answer or be replaced", l, r.scanner.cluster.Leader(l.partition()))
 		}
 	}
 	return progress

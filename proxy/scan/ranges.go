@@ -14,7 +14,7 @@ import (
 // seek that found nothing would skip what was written since.
 func (s *Search) fixRanges(ctx context.Context, lanes []*lane) {
 	lookUp := func(lanes []*lane, at int64, isolation broker.Isolation) map[broker.Partition]broker.Offset {
-		return s.scanner.cluster.Offsets(ctx, partitionsOf(lanes), at, isolation)
+		return s.lookUp(ctx, lanes, at, isolation)
 	}
 	ends := lookUp(lanes, broker.LogEnd, broker.ReadUncommitted)
 	lanes = slices.DeleteFunc(lanes, func(l *lane) bool {

@@ -42,6 +42,7 @@ type request struct {
 	topics      []string
 	partitions  []int32
 	query       Matcher
+	queryWeight int
 	sieve       *query.Sieve // or nil
 	order       wire.Order
 	uncommitted bool
@@ -78,7 +79,7 @@ func (r *request) rank(timestamp int64) int64 {
 // unranked is the rank of an unknown time. It comes before every other.
 const unranked int64 = math.MinInt64
 
-func parseRequest(in wire.Search, ceilings wire.Caps, now time.Time) (r request, err error) {
+func parseRequest(in wire.Search, limits Limits, now time.Time) (r request, err error) {
 	if r.topics, err = parseTopics(in.Topics); err != nil {
 		return r, err
 	}
@@ -98,7 +99,7 @@ func parseRequest(in wire.Search, ceilings wire.Caps, now time.Time) (r request,
 	if err != nil {
 		return r, err
 	}
-	r.query, r.uncommitted = q, in.Uncommitted || q.WantsAborted()
+	r.query, r.queryWeight, r.uncommitted = q, q.Weight(), in.Uncommitted || q.WantsAborted()
 	if in.KeyPartition {
 		key, ok := q.ExactKey()
 		if !ok {
@@ -106,16 +107,16 @@ func parseRequest(in wire.Search, ceilings wire.Caps, now time.Time) (r request,
 		}
 		r.key = append([]byte{}, key...)
 	}
-	if r.times, err = parseTimes(in, now); err != nil {
+	if r.times, err = parseTimes(in, limits.since(), now); err != nil {
 		return r, err
 	}
 	if r.late, err = parseLate(in.Late); err != nil {
 		return r, err
 	}
 	if in.Follow {
-		r.caps, err = tailCaps(in, r.order, ceilings)
+		r.caps, err = tailCaps(in, r.order, limits.Ceilings)
 	} else {
-		r.caps, r.lowered, err = applyCeilings(in.Caps, wire.DefaultCaps(), ceilings)
+		r.caps, r.lowered, err = applyCeilings(in.Caps, limits.defaults(), limits.Ceilings)
 	}
 	return r, err
 }
@@ -149,15 +150,15 @@ func parseQuery(in wire.Search) (*query.Query, error) {
 	return q, err
 }
 
-func parseTimes(in wire.Search, now time.Time) (timeRange, error) {
+func parseTimes(in wire.Search, usualSince string, now time.Time) (timeRange, error) {
 	since := strings.TrimSpace(in.Since)
 	if since == "" && (in.Follow || in.Offset != nil || in.UntilOffset != nil) {
 		since = "beginning"
 	}
-	from, to, err := when.Range(cmp.Or(since, wire.DefaultSince), in.Until, now, now.Location())
+	from, to, err := when.Range(cmp.Or(since, usualSince), in.Until, now, now.Location())
 	switch {
 	case err != nil && since == "":
-		return timeRange{}, wire.Errorf(wire.BadRequest, "%v (with no start given, a search starts %s ago)", err, wire.DefaultSince)
+		return timeRange{}, wire.Errorf(wire.BadRequest, "%v (with no start given, a search starts %s ago)", err, usualSince)
 	case err != nil:
 		return timeRange{}, wire.Errorf(wire.BadRequest, "%v", err)
 	}

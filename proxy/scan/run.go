@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"kafseek/proxy/queue"
 	"kafseek/shared/wire"
 )
 
@@ -19,12 +20,17 @@ type run struct {
 	pageHits int64
 	refused  bool // the page turned a hit down
 
+	ticket     *queue.Ticket
 	started    time.Time // zero while queued
+	leaveBy    time.Time // set once the slot is wanted by another
+	windDown   time.Duration
 	ticker     *time.Ticker
 	lastCursor time.Time
 
 	fullFetch  int
 	maxJobs    int
+	heldBytes  int   // the most that held should be
+	held       int   // the weight of hits that wait for the merge
 	jobs       int   // under way
 	askedBytes int64 // by fetches under way
 	work       context.Context
@@ -37,34 +43,47 @@ type run struct {
 // goroutine of its own is left.
 func (r *run) read(ctx context.Context) wire.Stop {
 	r.fullFetch = r.scanner.pace.fetchBytes()
-	// A job waits for the network part of the time, so the cores need a few more.
-	r.maxJobs = min(cap(r.scanner.readers), 14) + 2
+	r.maxJobs, r.heldBytes = r.scanner.limits.maxJobs(), r.scanner.limits.heldBytes(r.follow)
 	r.fetched, r.matched = make(chan *job), make(chan *job)
 	var endWork context.CancelFunc
 	r.work, endWork = context.WithCancel(ctx)
 
+	defer r.drain(endWork, func(*job) {}) // after a panic, jobs still hold what all searches share
+
 	stop := r.loop(ctx)
+	r.drain(endWork, r.accept)
+	r.deliver(stop != stopTurn)
+	for _, l := range r.lanes {
+		window := l.window
+		if l.rewind(); stop == stopTurn {
+			l.window = window // the search is no younger for having waited
+		}
+	}
+	if stop == stopTurn && r.full() {
+		return wire.StopPage
+	}
+	return stop
+}
+
+// drain ends the jobs under way and waits for them.
+func (r *run) drain(endWork func(), accept func(*job)) {
 	endWork()
 	for r.jobs > 0 {
 		select {
 		case j := <-r.fetched:
+			r.finish(j)
 			r.arrive(j)
-			r.finish(j)
 		case j := <-r.matched:
-			r.accept(j)
 			r.finish(j)
+			accept(j)
 		}
 	}
-	r.deliver(true)
-	for _, l := range r.lanes {
-		l.rewind()
-	}
-	return stop
 }
 
 func (r *run) loop(ctx context.Context) wire.Stop {
 	for {
 		r.deliver(false)
+		r.shed()
 		switch {
 		case r.full():
 			return wire.StopPage
@@ -72,6 +91,8 @@ func (r *run) loop(ctx context.Context) wire.Stop {
 			return wire.StopEnd
 		case ctx.Err() != nil:
 			return interruption(ctx)
+		case !r.leaveBy.IsZero() && (r.jobs == 0 || time.Now().After(r.leaveBy)):
+			return stopTurn
 		}
 		if r.schedule(); r.jobs == 0 {
 			if r.budget().records > 0 {
@@ -84,14 +105,12 @@ func (r *run) loop(ctx context.Context) wire.Stop {
 		}
 		select {
 		case j := <-r.fetched:
-			if r.arrive(j); ctx.Err() == nil { // else its errors are only the interruption
-				r.claim(j)
-			}
-			r.startMatching(j)
+			r.receive(ctx, j)
 		case j := <-r.matched:
-			r.accept(j)
 			r.finish(j)
+			r.accept(j)
 		case <-r.ticker.C:
+			r.considerLeaving()
 			r.report()
 		case <-ctx.Done():
 		}
@@ -119,13 +138,20 @@ func (r *run) arrive(j *job) {
 	r.fetchedBytes += int64(j.got)
 }
 
+func (r *run) receive(ctx context.Context, j *job) {
+	defer r.startMatching(j)           // even after a panic, or drain would wait for it for ever
+	if r.arrive(j); ctx.Err() == nil { // else its errors are only the interruption
+		r.claim(j)
+	}
+}
+
 func (r *run) startMatching(j *job) {
 	if len(j.tasks) == 0 {
 		r.finish(j)
 		return
 	}
 	go func() {
-		r.match(r.work, j)
+		r.match(r.work, j, r.heldBytes)
 		r.scanner.release(j) // at once, since the run may be waiting on its client
 		r.matched <- j
 	}()

@@ -3,36 +3,17 @@
 // A Search has a lane for each partition. One goroutine owns the lanes: it
 // picks what to fetch (schedule.go), takes what came back out of the budget
 // (claim.go), and merges hits by time (merge.go). Other goroutines only fetch
-// (fetch.go) and match (match.go), and report back.
+// (fetch.go) and match (match.go), and report back. Searches share slots
+// (turn.go), the fetch rate (pacer.go), readers (desk.go) and memory (limits.go).
 package scan
 
 import (
-	"runtime"
-
-	"golang.org/x/sync/semaphore"
-
 	"kafseek/proxy/access/mask"
-	"kafseek/proxy/batch"
 	"kafseek/proxy/broker"
+	"kafseek/proxy/buffer"
 	"kafseek/proxy/decode"
-	"kafseek/shared/wire"
+	"kafseek/proxy/queue"
 )
-
-const (
-	// MaxInflated is the most that one batch may inflate to. A larger one is a gap.
-	MaxInflated = 64 << 20
-	// fetchMemory bounds the bytes that all searches together have asked
-	// brokers for and not yet matched.
-	fetchMemory = 96 << 20
-)
-
-// Limits bind all the searches of one Scanner. A zero means no limit.
-type Limits struct {
-	Ceilings wire.Caps // a search that asks for more is lowered to these
-	Searches int       // at once; others wait their turn
-	Tails    int       // live tails at once
-	Rate     int64     // bytes fetched per second
-}
 
 // Scanner runs searches on one cluster. It is safe for concurrent use.
 type Scanner struct {
@@ -40,34 +21,28 @@ type Scanner struct {
 	limits   Limits
 	decoders *decode.Decoders
 	masks    mask.Rules
-	slots    *semaphore.Weighted // nil when searches are not limited
-	tails    *semaphore.Weighted // likewise
-	memory   *semaphore.Weighted
-	pace     *pacer
-	// readers has one entry a core. Matching holds one, which bounds both the
-	// CPU and the inflated batches in memory.
-	readers chan *batch.Reader
+
+	// On copies a Scanner, so what a replica's searches share is behind pointers.
+	slots, tails, gets *queue.Queue
+	memory             *buffer.Budget
+	pace               *pacer
+	desk               *desk // the first that a batch is tried at
 }
 
 // New returns a Scanner that reads from cluster.
 func New(cluster *broker.Cluster, limits Limits) *Scanner {
+	shares := limits.Shares()
 	s := &Scanner{
-		cluster: cluster, limits: limits, memory: semaphore.NewWeighted(fetchMemory),
-		pace: &pacer{rate: limits.Rate}, readers: make(chan *batch.Reader, runtime.GOMAXPROCS(0)),
+		cluster: cluster, limits: limits,
+		slots:  queue.New(limits.Searches, limits.UserSearches),
+		tails:  queue.New(limits.Tails, limits.UserSearches),
+		gets:   queue.New(limits.Searches, limits.UserSearches),
+		memory: buffer.NewBudget(int(shares.Fetches), int(shares.Oversized)),
+		pace:   &pacer{rate: limits.Rate, line: queue.New(1, 0)},
+		desk:   newDesks(limits),
 	}
-	s.slots, s.tails = slots(limits.Searches), slots(limits.Tails)
 	s.decoders, _ = decode.New(decode.Settings{}) // empty settings are always right
-	for range cap(s.readers) {
-		s.readers <- batch.NewReader(MaxInflated)
-	}
 	return s
-}
-
-func slots(n int) *semaphore.Weighted {
-	if n == 0 {
-		return nil
-	}
-	return semaphore.NewWeighted(int64(n))
 }
 
 // DecodeWith gives the Scanner schemas. Call it before the first search.
@@ -82,7 +57,5 @@ func (s *Scanner) Formats() []string { return s.decoders.Choices() }
 // Limits are the limits that the Scanner was made with.
 func (s *Scanner) Limits() Limits { return s.limits }
 
-func (s *Scanner) putReader(r *batch.Reader) {
-	r.Trim()
-	s.readers <- r
-}
+// Since is where a search starts unless told.
+func (s *Scanner) Since() string { return s.limits.since() }

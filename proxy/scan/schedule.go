@@ -60,12 +60,13 @@ func (r *run) due() []*lane {
 	}
 	var waiting []ranked
 	horizon := int64(math.MaxInt64)
+	mayRead := r.mayReadAhead()
 	for _, l := range r.lanes {
 		rank, wants := l.behind()
-		if !wants {
+		if !wants || !mayRead(l) {
 			continue
 		}
-		if end := rank + l.stride; end >= rank {
+		if end := rank + l.stride; end >= rank && !l.stalled() {
 			horizon = min(horizon, end)
 		}
 		if l.next(r.fullFetch) != nil {
@@ -83,11 +84,15 @@ func (r *run) due() []*lane {
 
 // schedule starts as many fetches as the budget and the cores allow.
 func (r *run) schedule() {
-	if r.jobs >= r.maxJobs {
+	stuck := r.stuck()
+	if r.jobs >= r.maxJobs+len(stuck) || !r.leaveBy.IsZero() {
 		return
 	}
 	due, budget := r.due(), r.budget()
-	for len(due) > 0 && r.jobs < r.maxJobs {
+	for _, j := range stuck {
+		due = slices.DeleteFunc(due, func(l *lane) bool { return r.scanner.cluster.Leader(l.partition()) == j.leader })
+	}
+	for len(due) > 0 && r.jobs < r.maxJobs+len(stuck) {
 		j := r.pack(due, &budget)
 		if j == nil {
 			return
@@ -117,13 +122,13 @@ func (r *run) pack(due []*lane, b *budget) *job {
 		}
 		offset, bytes := l.aim(p.Span, l.backward(), b.share(l, p), most, r.fullFetch)
 		if j == nil {
-			j = &job{leader: leader, isolation: isolation, failures: l.failures}
+			j = &job{leader: leader, isolation: isolation, failures: l.failures, small: r.fetchedBytes < 4*int64(r.fullFetch)}
 		} else if j.bytes+bytes > r.fullFetch {
 			break
 		}
 		j.windows = append(j.windows, window{l, p, broker.Want{Partition: l.partition(), TopicID: l.topic.id, Offset: offset, MaxBytes: bytes}})
 		j.bytes += max(bytes, least)
-		l.fetching = true
+		l.fetching, l.job = true, j
 		b.spend(max(bytes, least))
 	}
 	return j

@@ -1,7 +1,6 @@
 package scan
 
 import (
-	"context"
 	"fmt"
 	"slices"
 	"time"
@@ -68,6 +67,8 @@ type Page struct {
 	Take func(*record.Hit) bool
 	// Progress, if set, is called several times a second.
 	Progress func(wire.Progress)
+	// Weigh, if set, is told the search's Weight once its partitions are known.
+	Weigh func(bytes int)
 }
 
 // Prepare checks a request without asking Kafka anything. Its errors are *wire.Error.
@@ -75,7 +76,7 @@ func (s *Scanner) Prepare(in wire.Search, opts Options) (*Search, error) {
 	if in.Cursor != "" {
 		in.Since, in.Until = "beginning", "" // the cursor's range stands
 	}
-	req, err := parseRequest(in, s.limits.Ceilings, opts.Now)
+	req, err := parseRequest(in, s.limits, opts.Now)
 	if err != nil {
 		return nil, err
 	}
@@ -101,44 +102,6 @@ func (s *Scanner) Prepare(in wire.Search, opts Options) (*Search, error) {
 		search.times, search.others = search.resumed.Times, search.resumed.Others
 	}
 	return search, nil
-}
-
-// Fill reads until the page is full or the search ends, which it does when ctx
-// does. If the summary's Stop is wire.StopPage, Fill can be called again. An
-// error means that the search could not start.
-func (s *Search) Fill(ctx context.Context, page Page) (wire.Summary, error) {
-	r := &run{Search: s, page: page, ticker: time.NewTicker(progressEvery)}
-	defer r.ticker.Stop()
-	slots, read := s.scanner.slots, r.read
-	if s.follow {
-		slots, read = s.scanner.tails, r.keepReading
-	}
-	if slots != nil {
-		var err error
-		if r.await(func() { err = slots.Acquire(ctx, 1) }); err != nil {
-			return s.summary(wire.StopCancelled), nil
-		}
-		defer slots.Release(1)
-	}
-
-	r.started = time.Now()
-	timed, cancel := context.WithTimeoutCause(ctx, s.caps.Timeout()-s.spent, errTimeCap)
-	defer cancel()
-	if !s.planned {
-		var err error
-		if r.await(func() { err = s.plan(timed) }); err != nil {
-			if timed.Err() == nil {
-				return wire.Summary{}, err
-			}
-			s.spent = r.elapsed()
-			return s.summary(interruption(timed)), nil
-		}
-	}
-	stop := read(timed)
-	s.spent = r.elapsed()
-	summary := s.summary(r.ending(stop))
-	s.annotate(ctx, &summary)
-	return summary, nil
 }
 
 // ending is the reason to report, now that the hits held at the stop are delivered.

@@ -83,6 +83,9 @@ func (m *matcher) try(ctx context.Context, records *batch.Records, aborted bool,
 	if err := v.load(ctx, m.lane.topic, records); err != nil {
 		return false, err
 	}
+	if err := m.fits(v); err != nil {
+		return false, err
+	}
 	v.Aborted, v.Pending = aborted, records.Offset >= m.stable
 	before := read.minus(tally{scanned: 1, inRange: 1})
 	if v.Undecoded {
@@ -100,13 +103,13 @@ func (m *matcher) try(ctx context.Context, records *batch.Records, aborted bool,
 		}
 	}
 	// A slow regex over one large batch must not outlast a cancel.
-	return ctx.Err() == nil, nil
+	return ctx.Err() == nil && !m.meter.Stopped(), nil
 }
 
 // crowded reports whether the batch has matched well beyond what the task can
 // hold, in number or in decoded text.
 func (m *matcher) crowded() bool {
-	return len(m.found) > 2*(m.room.hits+1) || len(m.found) > 3 && m.foundBytes > MaxInflated
+	return len(m.found) > 2*(m.room.hits+1) || len(m.found) > 3 && m.foundBytes > min(m.desk.recordBytes, MaxInflated)
 }
 
 func (m *matcher) dropFirstHalf() {

@@ -78,7 +78,7 @@ func (s *Server) turnAway(ctx context.Context, c *conn, why error) {
 // admit serves a known user the cluster that they ask for, while their token lasts.
 func (s *Server) admit(r *http.Request, c *conn, user access.User) {
 	name := strings.TrimSpace(r.URL.Query().Get("cluster"))
-	hello := &wire.Hello{Protocol: wire.Protocol, Version: s.cfg.Version}
+	hello := &wire.Hello{Protocol: wire.Protocol, Version: s.cfg.Version, PageHits: s.cfg.PageHits}
 	if user.Name != "" {
 		hello.User = &wire.User{Name: user.Name, Groups: user.Groups, Auth: user.Auth}
 	}
@@ -96,7 +96,7 @@ func (s *Server) admit(r *http.Request, c *conn, user access.User) {
 		c.control(websocket.CloseMessage, websocket.FormatCloseMessage(websocket.ClosePolicyViolation, "choose another cluster"))
 		return
 	}
-	ctx := r.Context()
+	ctx := c.account.as(r.Context(), user)
 	if !user.Expires.IsZero() {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithDeadlineCause(ctx, user.Expires, access.ErrExpired)
@@ -111,7 +111,8 @@ func (s *Server) admit(r *http.Request, c *conn, user access.User) {
 
 // greet fills in what hello says of the cluster.
 func (s *view) greet(h *wire.Hello, c *Cluster) {
-	h.Cluster, h.Name, h.Since, h.PageHits = c.Label, c.Name, wire.DefaultSince, pageHits
+	h.Cluster, h.Name, h.Since, h.Limits = c.Label, c.Name, s.scanner.Since(), s.scanner.Figures()
+	h.Limits.Sockets, h.Limits.Search.PageBytes = maxSockets, pageBytes
 	h.Defaults, h.Ceilings, h.Formats = s.scanner.Defaults(), s.scanner.Limits().Ceilings, s.scanner.Formats()
 	if h.Pipelines = s.pipelines(); c.Examples != nil && s.grant.Whole() { // they name topics and quote records
 		h.Examples = c.Examples()

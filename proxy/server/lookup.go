@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"kafseek/proxy/scan"
 	"kafseek/shared/wire"
 )
 
@@ -19,11 +20,14 @@ func (s *view) get(ctx context.Context, x *exchange) wire.Reply {
 	}
 	ctx, cancel := context.WithTimeout(ctx, lookUpTime)
 	defer cancel()
-	preview := recordPreview
+	var got scan.Got
+	var err error
 	if x.Get.Whole {
-		preview = 0
+		got, err = s.getWhole(ctx, x)
+	} else {
+		got, err = s.scanner.Get(ctx, *x.Get, recordPreview)
 	}
-	switch got, err := s.scanner.Get(ctx, *x.Get, preview); {
+	switch {
 	case err != nil:
 		return failure(err)
 	case got.Missing != nil:

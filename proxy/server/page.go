@@ -2,15 +2,18 @@ package server
 
 import (
 	"fmt"
+	"slices"
 	"sync"
 	"time"
 
+	"kafseek/proxy/rescue"
 	"kafseek/shared/record"
 	"kafseek/shared/wire"
 )
 
 const (
-	pageHits  = 500
+	// PageHits is the most hits in a page, and the default.
+	PageHits  = 500
 	pageBytes = 1 << 20
 	// flushEvery gathers hits into messages without a wait that anyone sees.
 	flushEvery = 20 * time.Millisecond
@@ -19,13 +22,18 @@ const (
 // page holds what a scan has produced until the socket takes it. The scan never
 // waits for the client: it fills at most one page and lets go of its slot.
 type page struct {
-	id int64
+	id   int64
+	conn *conn
 
 	mu       sync.Mutex
 	bytes    int
-	hits     []byte   // encoded, with commas between
-	messages [][]byte // ready to write
-	stale    bool     // the last message is progress that newer progress can replace
+	hits     []byte    // encoded, with commas between
+	messages []message // ready to write
+}
+
+type message struct {
+	kind wire.Say
+	text []byte
 }
 
 func (p *page) take(hit *record.Hit) bool {
@@ -37,58 +45,74 @@ func (p *page) take(hit *record.Hit) bool {
 		return false
 	}
 	p.bytes += len(encoded) + envelope
-	if len(p.hits) > 0 {
+	before := len(p.hits)
+	if before > 0 {
 		p.hits = append(p.hits, ',')
 	}
 	p.hits = append(p.hits, encoded...)
+	p.conn.account.charge(len(p.hits) - before)
 	return true
 }
 
 func (p *page) progress(progress wire.Progress) {
-	message := encode(wire.Reply{Type: wire.SayProgress, ID: p.id, Progress: &progress})
+	p.news(wire.Reply{Type: wire.SayProgress, Progress: &progress})
+}
+
+// news queues a reply that makes any earlier one of its type needless.
+func (p *page) news(reply wire.Reply) {
+	reply.ID = p.id
+	latest := message{reply.Type, encode(reply)}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.seal(); p.stale {
-		p.messages = p.messages[:len(p.messages)-1]
+	p.seal()
+	if i := slices.IndexFunc(p.messages, func(m message) bool { return m.kind == reply.Type }); i >= 0 {
+		p.conn.account.charge(-len(p.messages[i].text))
+		p.messages = slices.Delete(p.messages, i, i+1)
 	}
-	p.messages, p.stale = append(p.messages, message), true
+	p.messages = append(p.messages, latest)
+	p.conn.account.charge(len(latest.text))
 }
 
 // seal turns the gathered hits into a message. The caller holds p.mu.
 func (p *page) seal() {
 	if len(p.hits) > 0 {
-		p.messages = append(p.messages, fmt.Appendf(nil, `{"type":%q,"id":%d,"hits":[%s]}`, wire.SayHits, p.id, p.hits))
-		p.hits, p.stale = nil, false
+		text := fmt.Appendf(nil, `{"type":%q,"id":%d,"hits":[%s]}`, wire.SayHits, p.id, p.hits)
+		p.conn.account.charge(len(text) - len(p.hits))
+		p.messages, p.hits = append(p.messages, message{wire.SayHits, text}), nil
 	}
 }
 
-// stream runs fill and writes what it puts on the page, all of it before returning.
-func (p *page) stream(c *conn, fill func()) {
-	filled := make(chan struct{})
+// stream runs fill and writes what it puts on the page, all of it before
+// returning fill's error.
+func (x *exchange) stream(fill func(*page) error) error {
+	p := &page{id: x.ID, conn: x.conn}
+	filled := make(chan error, 1)
 	go func() {
-		defer close(filled)
-		fill()
+		if bug := rescue.Run(func() { filled <- fill(p) }); bug != nil {
+			filled <- bug
+		}
 	}()
 	ticker := time.NewTicker(flushEvery)
 	defer ticker.Stop()
 	for {
 		select {
 		case <-ticker.C:
-			p.flush(c)
-		case <-filled:
-			p.flush(c)
-			return
+			p.flush()
+		case err := <-filled:
+			p.flush()
+			return err
 		}
 	}
 }
 
-func (p *page) flush(c *conn) {
+func (p *page) flush() {
 	p.mu.Lock()
 	p.seal()
 	messages := p.messages
-	p.messages, p.stale = nil, false
+	p.messages = nil
 	p.mu.Unlock()
-	for _, message := range messages {
-		c.write(message)
+	for _, m := range messages {
+		p.conn.account.charge(-len(m.text)) // write takes the charge over
+		p.conn.write(m.text)
 	}
 }

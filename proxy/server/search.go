@@ -16,15 +16,22 @@ func (s *view) search(ctx context.Context, x *exchange) wire.Reply {
 	if x.Search == nil {
 		return failure(wire.Errorf(wire.BadRequest, `a search request needs a "search" object`))
 	}
-	search, err := s.scanner.Prepare(*x.Search, scan.Options{Now: time.Now().UTC(), Preview: rowPreview})
+	search, err := s.prepare(ctx, x)
 	if err != nil {
 		return failure(err)
 	}
+	charged := 0
+	weigh := func(bytes int) {
+		x.conn.account.charge(bytes - charged)
+		charged = bytes
+	}
+	defer weigh(0)
+	weigh(search.Weight())
 	for {
 		var summary wire.Summary
-		page := &page{id: x.ID}
-		page.stream(x.conn, func() {
-			summary, err = search.Fill(ctx, scan.Page{Hits: pageHits, Take: page.take, Progress: page.progress})
+		err := x.stream(func(p *page) (err error) {
+			summary, err = search.Fill(ctx, scan.Page{Hits: x.pageHits, Take: p.take, Progress: p.progress, Weigh: weigh})
+			return err
 		})
 		if err != nil {
 			return failure(err)
@@ -39,4 +46,15 @@ func (s *view) search(ctx context.Context, x *exchange) wire.Reply {
 			return wire.Reply{Type: wire.SaySummary, Summary: new(search.Cancelled())}
 		}
 	}
+}
+
+// prepare takes turns, since a query or a cursor can be a thousand times larger in memory.
+func (s *view) prepare(ctx context.Context, x *exchange) (*scan.Search, error) {
+	ticket, _ := x.conn.account.parsing.Take(context.WithoutCancel(ctx), true) // a cancelled search still gets its summary
+	defer ticket.Leave()
+	search, err := s.scanner.Prepare(*x.Search, scan.Options{Now: time.Now().UTC(), Preview: rowPreview})
+	if err != nil {
+		return nil, err
+	}
+	return search, x.conn.account.refuses(search.Weight())
 }

@@ -26,6 +26,7 @@ import (
 type Config struct {
 	Clusters []Cluster
 	Limits   scan.Limits // over all the clusters together
+	PageHits int         // at most PageHits, which 0 stands for
 	Gate     access.Gate
 	Audit    *slog.Logger // gets a line for each request, unless nil
 	Site     fs.FS
@@ -46,6 +47,7 @@ type Server struct {
 	guard    guard
 	tls      *tls.Config // or nil
 	views    views
+	clients  *clients
 	sockets  chan struct{} // one entry for each that is open
 	sessions sync.WaitGroup
 }
@@ -59,6 +61,13 @@ var basePathPattern = regexp.MustCompile(`^(/[\w.~-]+)*$`)
 func New(cfg Config) (*Server, error) {
 	s := &Server{cfg: cfg, sockets: make(chan struct{}, maxSockets)}
 	s.cfg.Audit = cmp.Or(cfg.Audit, slog.New(slog.DiscardHandler))
+	if err := cfg.Limits.Check(); err != nil {
+		return nil, err
+	}
+	if s.cfg.PageHits = cmp.Or(cfg.PageHits, PageHits); s.cfg.PageHits > PageHits {
+		return nil, fmt.Errorf("a page holds at most %d hits", PageHits)
+	}
+	s.clients = newClients(cfg.Limits.Shares().Clients)
 	s.views.scanner, s.views.made = scan.New(nil, cfg.Limits), map[string]*view{}
 	s.base = strings.TrimSuffix(path.Clean("/"+strings.TrimSpace(cfg.BasePath)), "/")
 	if !basePathPattern.MatchString(s.base) {

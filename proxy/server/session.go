@@ -11,6 +11,7 @@ import (
 	"github.com/gorilla/websocket"
 
 	"kafseek/proxy/access"
+	"kafseek/proxy/rescue"
 	"kafseek/shared/wire"
 )
 
@@ -33,10 +34,12 @@ type session struct {
 // exchange is a request that has not had its last reply.
 type exchange struct {
 	wire.Request
-	user   access.User
-	conn   *conn
-	cancel context.CancelFunc
-	more   chan struct{} // holds the client's wish for another page
+	user     access.User
+	conn     *conn
+	cancel   context.CancelFunc
+	done     <-chan struct{} // closed at a cancel, or once the last reply is written
+	pageHits int
+	more     chan struct{} // holds the client's wish for another page
 }
 
 // serve answers until the client leaves, or serverCtx ends at a shutdown or with the token.
@@ -80,7 +83,7 @@ func (s *session) dispatch(ctx context.Context, message []byte) {
 	if err != nil {
 		err = wire.Errorf(wire.BadRequest, "the message is not a request: %.200s", err)
 	} else {
-		err = s.route(ctx, req)
+		err = s.route(ctx, req, len(message))
 	}
 	if err != nil {
 		reply := failure(err)
@@ -93,7 +96,7 @@ func (s *session) dispatch(ctx context.Context, message []byte) {
 	}
 }
 
-func (s *session) route(ctx context.Context, req wire.Request) error {
+func (s *session) route(ctx context.Context, req wire.Request, size int) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	running, handle := s.open[req.ID], handlers[req.Type]
@@ -115,20 +118,25 @@ func (s *session) route(ctx context.Context, req wire.Request) error {
 	case len(s.open) >= maxOpen:
 		return wire.Errorf(wire.Busy, "%d requests are open on this socket; cancel one first", maxOpen)
 	default:
-		s.start(ctx, req, handle)
+		s.start(ctx, req, size, handle)
 	}
 	return nil
 }
 
 // start runs a handler. The caller holds s.mu.
-func (s *session) start(ctx context.Context, req wire.Request, handle handler) {
+func (s *session) start(ctx context.Context, req wire.Request, size int, handle handler) {
 	ctx, cancel := context.WithCancel(ctx)
-	x := &exchange{Request: req, user: s.user, conn: s.conn, cancel: cancel, more: make(chan struct{}, 1)}
+	x := &exchange{Request: req, user: s.user, conn: s.conn, cancel: cancel, done: ctx.Done(), pageHits: s.cfg.PageHits, more: make(chan struct{}, 1)}
 	s.open[req.ID] = x
 	s.handlers.Go(func() {
 		defer cancel()
+		s.conn.account.charge(size)
+		defer s.conn.account.charge(-size)
 		began := time.Now()
-		last := s.answer(ctx, x, handle)
+		var last wire.Reply
+		if bug := rescue.Run(func() { last = s.answer(ctx, x, handle) }); bug != nil {
+			last = failure(bug)
+		}
 		last.ID = req.ID
 		audit(s.log, req, last, began)
 		// The id is free before the client can know it, but not while earlier

@@ -52,7 +52,8 @@ func (s *Server) socket(w http.ResponseWriter, r *http.Request) {
 		return // Upgrade has answered
 	}
 	defer ws.Close()
-	c := &conn{ws: ws}
+	c := &conn{ws: ws, account: s.clients.open(ws.Close)}
+	defer c.account.close()
 	if user == nil {
 		if user = s.login(r, c); user == nil {
 			return
@@ -65,6 +66,7 @@ func (s *Server) socket(w http.ResponseWriter, r *http.Request) {
 // conn is a websocket that several goroutines write to.
 type conn struct {
 	ws      *websocket.Conn
+	account *account
 	writing sync.Mutex
 }
 
@@ -76,9 +78,13 @@ func (c *conn) write(message []byte) { c.writeAfter(message, func() {}) }
 
 // writeAfter calls turn when the message's turn has come, and then writes it.
 func (c *conn) writeAfter(message []byte, turn func()) {
+	c.account.charge(len(message))
+	defer c.account.charge(-len(message))
 	c.writing.Lock()
 	defer c.writing.Unlock()
 	turn()
+	c.account.noteWrite(time.Now())
+	defer c.account.noteWrite(time.Time{})
 	_ = c.ws.SetWriteDeadline(time.Now().Add(silenceLimit)) // it only stores the time
 	if c.ws.WriteMessage(websocket.TextMessage, message) != nil {
 		c.ws.Close()
@@ -90,12 +96,14 @@ func (c *conn) receive(ctx context.Context, messages chan<- []byte) {
 	wait := func(string) error { return c.ws.SetReadDeadline(time.Now().Add(silenceLimit)) }
 	c.ws.SetPongHandler(wait)
 	for wait("") == nil {
-		_, message, err := c.ws.ReadMessage()
+		message, err := c.readMessage()
 		if err != nil {
 			return
 		}
+		c.account.charge(len(message)) // while it waits for a session that may be stuck in a write
 		select {
 		case messages <- message:
+			c.account.charge(-len(message))
 		case <-ctx.Done():
 			return
 		}

@@ -50,20 +50,12 @@ func (s *view) count(ctx context.Context, x *exchange) wire.Reply {
 		return failure(wire.Errorf(wire.BadRequest, `a count request needs a "count" object with a "topic"`))
 	}
 	var counted wire.Counted
-	var err error
-	news := make(chan wire.Reply, 1)
-	go func() {
-		defer close(news)
+	err := x.stream(func(p *page) (err error) {
 		counted, err = s.inventory.Count(ctx, *x.Count, time.Now().UTC(), func(progress wire.Progress, sofar *wire.Counted) {
-			select {
-			case news <- wire.Reply{Type: wire.SayCounting, ID: x.ID, Progress: &progress, Count: sofar}:
-			default:
-			}
+			p.news(wire.Reply{Type: wire.SayCounting, Progress: &progress, Count: sofar})
 		})
-	}()
-	for reply := range news {
-		x.conn.send(reply)
-	}
+		return err
+	})
 	if err != nil {
 		return failure(err)
 	}

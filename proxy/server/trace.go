@@ -22,11 +22,13 @@ func (s *view) trace(ctx context.Context, x *exchange) wire.Reply {
 		return failure(err)
 	}
 	tracer := trace.Tracer{Cluster: s.kafka, Scanner: s.scanner, Monitor: s.monitor, Pipelines: s.traceable(pipeline), LogURL: s.logURL}
-	answer, err := tracer.Run(ctx, *x.Trace, time.Now().In(time.FixedZone("", x.Trace.UTCOffset)), trace.Observer{
-		Progress: func(p wire.Progress) { x.conn.send(wire.Reply{Type: wire.SayProgress, ID: x.ID, Progress: &p}) },
-		SoFar: func(a trace.Answer) {
-			x.conn.send(wire.Reply{Type: wire.SayTracing, ID: x.ID, Trace: a.Trace, Tally: a.Tally})
-		},
+	var answer trace.Answer
+	err := x.stream(func(p *page) (err error) {
+		answer, err = tracer.Run(ctx, *x.Trace, time.Now().In(time.FixedZone("", x.Trace.UTCOffset)), trace.Observer{
+			Progress: p.progress,
+			SoFar:    func(a trace.Answer) { p.news(wire.Reply{Type: wire.SayTracing, Trace: a.Trace, Tally: a.Tally}) },
+		})
+		return err
 	})
 	switch {
 	case err != nil:

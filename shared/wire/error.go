@@ -15,7 +15,7 @@ const (
 	BadCursor   Code = "bad-cursor"  // start again without the cursor
 	NoSuchTopic Code = "no-such-topic"
 	Denied      Code = "denied"      // by the access rules, or by Kafka to the proxy's credentials
-	Busy        Code = "busy"        // too many requests are open on this socket
+	Busy        Code = "busy"        // too many requests are open or waiting; try again
 	Unavailable Code = "unavailable" // Kafka did not answer; try again
 )
 

@@ -119,6 +119,7 @@ type Hello struct {
 	Defaults  Caps       `json:"defaults"`
 	Ceilings  Caps       `json:"ceilings"`
 	PageHits  int        `json:"pageHits"`
+	Limits    Limits     `json:"limits,omitzero"`
 	Formats   []string   `json:"formats,omitempty"` // the names that Formats can take
 	Examples  []Example  `json:"examples,omitempty"`
 	Pipelines []Pipeline `json:"pipelines,omitempty"` // by name

@@ -44,6 +44,8 @@ type Progress struct {
 	Problem string `json:"problem,omitempty"`
 	// Queued is set while the search waits for a free slot.
 	Queued bool `json:"queued,omitempty"`
+	// Place is then 1 if it is next, and so on. A newcomer can go before it.
+	Place int `json:"place,omitempty"`
 	// Cursor, sent now and then, goes on after the hits sent before this
 	// message. It serves a client whose socket is cut.
 	Cursor string `json:"cursor,omitempty"`

@@ -1,0 +1,86 @@
+package buffer
+
+import (
+	"context"
+	"sync"
+
+	"golang.org/x/sync/semaphore"
+)
+
+// usual is the largest buffer that is not counted as oversized.
+const usual = 4 << 20
+
+// Budget bounds the buffers in use. Oversized ones have a share of their own, so
+// that an ordinary fetch never queues behind one. Nobody waits while holding a
+// part of either, so it cannot deadlock. It is safe for concurrent use.
+type Budget struct {
+	ordinary, oversized *semaphore.Weighted
+	largest             int
+}
+
+// NewBudget returns a Budget with these shares, in bytes. Each must be above 4 MiB.
+func NewBudget(ordinary, oversized int) *Budget {
+	return &Budget{semaphore.NewWeighted(int64(ordinary)), semaphore.NewWeighted(int64(oversized)), oversized}
+}
+
+func (b *Budget) shareFor(n int) (share *semaphore.Weighted, bytes int64) {
+	_, capacity := classOf(n)
+	if capacity > usual {
+		return b.oversized, int64(min(capacity, b.largest))
+	}
+	return b.ordinary, int64(capacity)
+}
+
+// Claim is room for one buffer. It is safe for concurrent use.
+type Claim struct {
+	budget *Budget
+
+	mu    sync.Mutex
+	share *semaphore.Weighted // nil once released
+	bytes int64
+}
+
+// Reserve waits for room for a buffer of n bytes, or for all the room there is.
+func (b *Budget) Reserve(ctx context.Context, n int) (*Claim, error) {
+	share, bytes := b.shareFor(n)
+	if err := share.Acquire(ctx, bytes); err != nil {
+		return nil, err
+	}
+	return &Claim{budget: b, share: share, bytes: bytes}, nil
+}
+
+// Resize makes the claim fit n bytes, if that needs no waiting.
+func (c *Claim) Resize(n int) bool {
+	share, bytes := c.budget.shareFor(n)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	switch {
+	case c.share == nil || n > c.budget.largest:
+		return false
+	case share == c.share && bytes <= c.bytes:
+		share.Release(c.bytes - bytes)
+	case share == c.share:
+		if !share.TryAcquire(bytes - c.bytes) {
+			return false
+		}
+	case share.TryAcquire(bytes):
+		c.share.Release(c.bytes)
+	default:
+		return bytes <= c.bytes // the room that it has will do
+	}
+	c.share, c.bytes = share, bytes
+	return true
+}
+
+// Release gives the room back. It does nothing on nil, or a second time.
+func (c *Claim) Release() {
+	if c == nil {
+		return
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.share != nil {
+		c.share.Release(c.bytes)
+		c.share = nil
+	}
+}

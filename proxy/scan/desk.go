@@ -1,0 +1,116 @@
+package scan
+
+import (
+	"context"
+	"errors"
+	"math"
+	"time"
+
+	"kafseek/proxy/batch"
+	"kafseek/proxy/queue"
+)
+
+// desk is a few readers. Matching holds one, which bounds both the CPU and the
+// inflated batches in memory. Work that proves too slow or too large for a desk
+// starts again at another, where it can keep only its like waiting.
+type desk struct {
+	line        *queue.Queue
+	readers     chan *batch.Reader
+	recordBytes int           // the most decoded text of one record
+	batchTime   time.Duration // of a costly query; 0 for no limit
+
+	slower, larger *desk // or nil
+}
+
+var (
+	errTooSlow     = errors.New("the query is too slow")
+	errLargeRecord = errors.New("one of its records decodes to more than the memory budget allows")
+)
+
+// newDesks returns the first desk. With no memory budget there is nobody to
+// share with, and it is the only one.
+func newDesks(l Limits) *desk {
+	if l.Memory == 0 {
+		return newDesk(l.readers(), MaxInflated, math.MaxInt, l.BatchTime)
+	}
+	const quick = 100 * time.Millisecond
+	largest := int(l.Shares().Batch)
+	first := newDesk(l.readers(), ordinaryBatch, ordinaryRecord, quick)
+	first.slower = newDesk(1, ordinaryBatch, ordinaryRecord, l.BatchTime)
+	first.larger = newDesk(1, largest, largest, l.BatchTime)
+	first.slower.larger = first.larger
+	return first
+}
+
+func newDesk(readers, batchBytes, recordBytes int, batchTime time.Duration) *desk {
+	d := &desk{line: queue.New(readers, 0), readers: make(chan *batch.Reader, readers), recordBytes: recordBytes, batchTime: batchTime}
+	for range readers {
+		d.readers <- batch.NewReader(batchBytes)
+	}
+	return d
+}
+
+// after is the desk for work that failed here with err, or nil if none would do better.
+func (d *desk) after(err error) *desk {
+	switch {
+	case errors.Is(err, errTooSlow):
+		return d.slower
+	case errors.Is(err, batch.ErrTooLarge), errors.Is(err, errLargeRecord):
+		return d.larger
+	}
+	return nil
+}
+
+// seat is one goroutine's use of a desk.
+type seat struct {
+	desk   *desk
+	ticket *queue.Ticket
+	reader *batch.Reader // nil while standing
+}
+
+// sit waits for a reader. One that is held already is kept, unless it has been
+// for a while and another is waiting. The reader's last batch may then be gone.
+func (s *seat) sit(ctx context.Context) (err error) {
+	const slice = 20 * time.Millisecond
+	if s.reader != nil && !s.ticket.GiveWay(slice, slice) {
+		return nil
+	}
+	s.stand()
+	if s.ticket, err = s.desk.line.Take(ctx, true); err == nil {
+		s.reader = <-s.desk.readers
+	}
+	return err
+}
+
+func (s *seat) stand() {
+	if s.reader != nil {
+		s.reader.Trim()
+		s.desk.readers <- s.reader
+		s.reader = nil
+		s.ticket.Leave()
+	}
+}
+
+// do runs work with a reader, at whichever desk it needs, and stays seated there.
+func (s *seat) do(ctx context.Context, work func() error) error {
+	for {
+		if err := s.sit(ctx); err != nil {
+			return err
+		}
+		err := work()
+		next := s.desk.after(err)
+		if next == nil {
+			return err
+		}
+		s.stand()
+		s.desk = next
+	}
+}
+
+// fits checks a decoded record against the desk's size.
+func (s *seat) fits(v *view) error {
+	if len(v.Key.Data)+len(v.Value.Data) > s.desk.recordBytes {
+		return errLargeRecord
+	}
+	return nil
+}

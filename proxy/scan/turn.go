@@ -1,0 +1,105 @@
+package scan
+
+import (
+	"context"
+	"time"
+
+	"kafseek/proxy/queue"
+	"kafseek/shared/wire"
+)
+
+const (
+	// A search gives up its slot after briefTurn for one that has had next to no
+	// time yet, and after longTurn for any other.
+	briefTurn = 200 * time.Millisecond
+	longTurn  = 2 * time.Second
+	// windDown is how long its fetches then have to finish. It doubles whenever a
+	// turn ends with nothing read, so that even a slow broker's search advances.
+	windDown = 500 * time.Millisecond
+
+	// More searches than these are refused a place in the queue.
+	maxWaiting, maxUserWaiting = 512, 64
+)
+
+// stopTurn ends a turn, and never a page.
+const stopTurn wire.Stop = "turn"
+
+// Fill reads until the page is full or the search ends, which it does when ctx
+// does. If the summary's Stop is wire.StopPage, Fill can be called again. An
+// error means that the search could not start.
+func (s *Search) Fill(ctx context.Context, page Page) (wire.Summary, error) {
+	r := &run{Search: s, page: page, ticker: time.NewTicker(progressEvery), windDown: windDown}
+	defer r.ticker.Stop()
+	line := s.scanner.slots
+	if s.follow {
+		line = s.scanner.tails
+	}
+	if all, own := line.Waiting(ctx); !s.planned && (all >= maxWaiting || own >= maxUserWaiting) {
+		return wire.Summary{}, wire.Errorf(wire.Busy, "%d searches are waiting for a slot, %d of them yours; try again shortly", all, own)
+	}
+	for urgent := true; ; urgent = false {
+		switch stop, err := r.turn(ctx, line, urgent); {
+		case err != nil:
+			return wire.Summary{}, err
+		case !s.planned:
+			return s.summary(stop), nil
+		case stop != stopTurn:
+			summary := s.summary(r.ending(stop))
+			s.annotate(ctx, &summary)
+			return summary, nil
+		}
+	}
+}
+
+// turn waits for a slot and reads while it has it. Time in the queue does not
+// count towards the time cap.
+func (r *run) turn(ctx context.Context, line *queue.Queue, urgent bool) (stop wire.Stop, err error) {
+	r.ticket = line.Join(ctx, urgent)
+	defer r.ticket.Leave()
+	if r.ticket.Place() > 0 {
+		if r.await(func() { err = r.ticket.Wait(ctx) }); err != nil {
+			return wire.StopCancelled, nil
+		}
+	}
+	r.started, r.leaveBy = time.Now(), time.Time{}
+	defer func() { r.spent, r.started = r.elapsed(), time.Time{} }()
+	timed, cancel := context.WithTimeoutCause(ctx, r.caps.Timeout()-r.spent, errTimeCap)
+	defer cancel()
+	if !r.planned {
+		if r.await(func() { err = r.plan(timed) }); err != nil && timed.Err() != nil {
+			return interruption(timed), nil
+		} else if err != nil {
+			return "", err
+		}
+		if r.page.Weigh != nil {
+			r.page.Weigh(r.Weight())
+		}
+	}
+	if r.follow {
+		return r.keepReading(timed), nil
+	}
+	before := r.progress().Remaining
+	if stop = r.read(timed); stop == stopTurn && r.progress().Remaining == before {
+		r.windDown *= 2
+	}
+	return stop, nil
+}
+
+// considerLeaving starts to wind the turn down if the slot is wanted.
+func (r *run) considerLeaving() {
+	if !r.follow && r.leaveBy.IsZero() && r.ticket.GiveWay(briefTurn, longTurn) {
+		r.leaveBy = time.Now().Add(r.windDown)
+	}
+}
+
+// Weight is roughly how many bytes of memory the search holds between pages.
+func (s *Search) Weight() int {
+	const perLane, perGap = 1 << 10, 256 // with what a summary takes to describe them
+	weight := s.queryWeight + len(s.resumedText) + perLane*len(s.lanes)
+	for _, t := range s.earlier().Topics {
+		for _, p := range t.Positions {
+			weight += perGap * (1 + len(p.Gaps))
+		}
+	}
+	return weight
+}
