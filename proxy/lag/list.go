@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"kafseek/proxy/broker"
+	"kafseek/proxy/feed"
 	"kafseek/shared/record"
 	"kafseek/shared/wire"
 )
@@ -81,9 +82,9 @@ func (l listing) since(earlier listing) wire.GroupList {
 // WatchList calls see with each change to the list of groups, until ctx ends.
 func (m *Monitor) WatchList(ctx context.Context, see func(wire.GroupList)) {
 	var sent listing
-	m.lists.follow(ctx, "", func(ctx context.Context, publish func(listing)) {
+	m.lists.Follow(ctx, "", func(ctx context.Context, publish func(listing)) {
 		l := listing{rows: map[string]*wire.GroupRow{}}
-		every(ctx, listEvery, func() { l = m.survey(ctx, l, wire.DefaultWatch, publish) })
+		feed.Every(ctx, listEvery, func() { l = m.survey(ctx, l, wire.DefaultWatch, publish) })
 	}, func(l listing) bool {
 		if change := l.since(sent); len(change.Groups)+len(change.Gone) > 0 || l.sampledAt != sent.sampledAt {
 			see(change)

@@ -3,7 +3,7 @@
 // A sample reads members and commits (census.go), then the logs' ends
 // (logs.go), in that order, so that lag is never negative. It is judged against
 // the history (trend.go) as it becomes a wire.Group (group.go). Nothing is
-// sampled unless someone asks, and viewers of one thing share its samples (feed.go).
+// sampled unless someone asks, and viewers of one thing share its samples.
 package lag
 
 import (
@@ -16,6 +16,7 @@ import (
 	"golang.org/x/sync/singleflight"
 
 	"kafseek/proxy/broker"
+	"kafseek/proxy/feed"
 	"kafseek/shared/wire"
 )
 
@@ -27,9 +28,9 @@ type Monitor struct {
 	peeker  *peeker
 
 	counting singleflight.Group // the census under way
-	lists    feeds[listing]
-	groups   feeds[watched]
-	topics   feeds[wire.TopicGroups]
+	lists    feed.Set[listing]
+	groups   feed.Set[watched]
+	topics   feed.Set[wire.TopicGroups]
 }
 
 // New returns a Monitor.

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"kafseek/proxy/broker"
+	"kafseek/proxy/feed"
 	"kafseek/shared/wire"
 )
 
@@ -15,18 +16,6 @@ const (
 	groupEvery = 2 * time.Second
 	listEvery  = 5 * time.Second
 )
-
-// every calls do until ctx ends. It rests for at least as long as do took, so
-// that a large or slow cluster is asked less often.
-func every(ctx context.Context, interval time.Duration, do func()) {
-	for {
-		began := time.Now()
-		do()
-		if took := time.Since(began); broker.Pause(ctx, max(interval-took, min(took, memory/4))) != nil {
-			return
-		}
-	}
-}
 
 // settle samples until that reports a settled answer, or a sample has begun a
 // whole watch after the first one ended.
@@ -100,9 +89,9 @@ type watched struct {
 // WatchGroup calls see with each sample of a group, until ctx ends or the group
 // turns out not to exist. While Kafka does not answer, the samples say so.
 func (m *Monitor) WatchGroup(ctx context.Context, name string, see func(wire.Group)) (err error) {
-	m.groups.follow(ctx, name, func(ctx context.Context, publish func(watched)) {
+	m.groups.Follow(ctx, name, func(ctx context.Context, publish func(watched)) {
 		w := &watcher{Monitor: m, name: name, watch: wire.DefaultWatch}
-		every(ctx, groupEvery, func() {
+		feed.Every(ctx, groupEvery, func() {
 			g, err := w.next(ctx)
 			publish(watched{g, err})
 		})
@@ -140,8 +129,8 @@ func (m *Monitor) WatchTopic(ctx context.Context, topic string, see func(wire.To
 	case errors.Is(topics[0].Err, broker.ErrDenied):
 		return wire.Errorf(wire.Denied, "cannot read %s: %v", topic, topics[0].Err)
 	}
-	m.topics.follow(ctx, topic, func(ctx context.Context, publish func(wire.TopicGroups)) {
-		every(ctx, listEvery, func() { publish(m.onTopic(ctx, topic)) })
+	m.topics.Follow(ctx, topic, func(ctx context.Context, publish func(wire.TopicGroups)) {
+		feed.Every(ctx, listEvery, func() { publish(m.onTopic(ctx, topic)) })
 	}, see)
 	return nil
 }

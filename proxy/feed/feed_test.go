@@ -1,4 +1,4 @@
-package lag
+package feed
 
 import (
 	"context"
@@ -9,7 +9,7 @@ import (
 )
 
 func TestViewersShareOneSamplerThatEndsWithTheLastOfThem(t *testing.T) {
-	var fs feeds[int]
+	var fs Set[int]
 	var started atomic.Int32
 	ended := make(chan struct{})
 	sampler := func(ctx context.Context, publish func(int)) {
@@ -17,8 +17,8 @@ func TestViewersShareOneSamplerThatEndsWithTheLastOfThem(t *testing.T) {
 		<-ctx.Done()
 		close(ended)
 	}
-	fs.follow(t.Context(), "g", sampler, func(first int) bool {
-		fs.follow(t.Context(), "g", sampler, func(second int) bool {
+	fs.Follow(t.Context(), "g", sampler, func(first int) bool {
+		fs.Follow(t.Context(), "g", sampler, func(second int) bool {
 			assert.Equal(t, first, second)
 			return false
 		})
