@@ -28,6 +28,11 @@ func (pl *Planner) create(ctx context.Context, d *draft, ask wire.CreateTopic) e
 	if ask.Partitions < 1 || ask.Partitions > maxPartitions {
 		return refuse("a new topic needs from 1 to %d partitions, not %d", maxPartitions, ask.Partitions)
 	}
+	if pl.kafka.Scoped() { // the layout will leave out a name that is denied, which is not to say that it is free
+		if _, err := pl.inventory.Describe(ctx, name); err != nil && wire.AsError(err).Code == wire.Denied {
+			return err
+		}
+	}
 	layout, err := pl.kafka.Layout(ctx)
 	if err != nil {
 		return err
