@@ -109,19 +109,13 @@ func settingsOf(resource kmsg.DescribeConfigsResponseResource) Settings {
 	return Settings{All: all}
 }
 
-// inherited is the value that comes next after a topic's own, in the topic's unit.
+// inherited is the value that comes next after a topic's own. Kafka names none
+// where the brokers have it in another unit, as with log.retention.hours.
 func inherited(synonyms []kmsg.DescribeConfigsResponseResourceConfigConfigSynonym) *string {
-	millisIn := map[string]int64{
-		"log.retention.hours": 3_600_000, "log.retention.minutes": 60_000, "log.roll.hours": 3_600_000, "log.roll.jitter.hours": 3_600_000,
-	}
 	for _, s := range synonyms {
-		if s.Source == kmsg.ConfigSourceDynamicTopicConfig || s.Value == nil {
-			continue
+		if s.Source != kmsg.ConfigSourceDynamicTopicConfig {
+			return s.Value
 		}
-		if n, err := strconv.ParseInt(*s.Value, 10, 32); err == nil && n > 0 && millisIn[s.Name] > 0 {
-			return new(strconv.FormatInt(n*millisIn[s.Name], 10))
-		}
-		return s.Value
 	}
 	return nil
 }

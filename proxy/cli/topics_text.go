@@ -87,7 +87,7 @@ func printPartitions(out *terminal, t *wire.Topic) {
 
 func printTraffic(out *terminal, t *wire.Topic, zone *time.Location) {
 	bars := t.Traffic.Bars
-	out.section("Traffic over the last " + howMany(t.Traffic.Hours, "hour"))
+	out.section("Traffic over the last " + strings.TrimPrefix(howMany(t.Traffic.Hours, "hour"), "1 "))
 	var peak wire.Bar
 	top := int64(0)
 	for _, bar := range bars {

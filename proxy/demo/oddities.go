@@ -125,7 +125,7 @@ func (c *Cluster) payoutRecords() (records []*kgo.Record) {
 func topicExamples() []wire.Example {
 	return []wire.Example{
 		{Title: "Settle a count", Detail: "The end offsets of " + clicks + " promise more records than it holds. See where the rest went.", Link: "#/topic/" + clicks},
-		{Title: "See what compaction keeps", Detail: stock + " has 3,000 offsets and one record for each item.", Link: "#/topic/" + stock},
+		{Title: "See what compaction keeps", Detail: stock + " has 3,000 offsets and only a few hundred records.", Link: "#/topic/" + stock},
 		{Title: "Find the hot partition", Detail: "One merchant writes most of " + payouts + ".", Link: "#/topic/" + payouts},
 	}
 }

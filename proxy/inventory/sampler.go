@@ -14,7 +14,8 @@ import (
 
 const (
 	minISRSetting = "min.insync.replicas"
-	// settingsLast is how long settings are believed, and oldest times with them.
+	// settingsLast is how long the list believes settings, and a topic its oldest
+	// times, which compaction changes without moving the start.
 	settingsLast = 30 * time.Second
 )
 
@@ -25,7 +26,7 @@ type sampler struct {
 	only string // a topic, or ""
 
 	tracks     map[lineage]*track
-	settings   map[string]broker.Settings
+	settings   map[broker.Topic]broker.Settings
 	settingsAt time.Time
 }
 
@@ -148,23 +149,26 @@ func (sr *sampler) readTimes(ctx context.Context, s *sample, stale bool) []strin
 
 func (sr *sampler) readSettings(ctx context.Context, s *sample, stale bool) []string {
 	if stale {
-		sr.settings, sr.settingsAt = map[string]broker.Settings{}, time.Now()
+		sr.settingsAt = time.Now()
+	}
+	if stale || sr.only != "" {
+		sr.settings = map[broker.Topic]broker.Settings{}
 	}
 	var unread, names []string
 	for _, t := range s.topics {
-		if _, ok := sr.settings[t.Name]; !ok {
+		if _, ok := sr.settings[t.Topic]; !ok {
 			unread = append(unread, t.Name)
 		}
 	}
 	if sr.only == "" {
 		names = []string{minISRSetting}
 	}
-	for name, settings := range sr.kafka.Settings(ctx, unread, names...) {
-		sr.settings[name] = settings
-	}
-	failed := failures{}
+	fresh, failed := sr.kafka.Settings(ctx, unread, names...), failures{}
 	for _, t := range s.topics {
-		t.settings = sr.settings[t.Name]
+		if settings, ok := fresh[t.Name]; ok {
+			sr.settings[t.Topic] = settings
+		}
+		t.settings = sr.settings[t.Topic]
 		if n := t.settings.Number(minISRSetting); n != nil {
 			t.minISR = new(int(*n))
 		}

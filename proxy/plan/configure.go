@@ -110,6 +110,8 @@ func (d *draft) compare(wanted alteration, current broker.Settings) (forth, back
 		then := "what the brokers say"
 		if override != nil && override.Inherited != nil {
 			then, after = report.SettingValue(name, override.Inherited)+", inherited", append(after, setting{name, *override.Inherited})
+		} else if strings.HasPrefix(name, "retention.") || name == "cleanup.policy" {
+			d.warn("Kafka does not say what %s will then be. If the brokers keep less than the topic does, records will be deleted for good.", name)
 		}
 		d.change(name, text, then)
 		forth.unset, back.set = append(forth.unset, name), append(back.set, setting{name, current.Text(name)})
