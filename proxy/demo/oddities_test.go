@@ -1,0 +1,39 @@
+package demo
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"kafseek/proxy/broker"
+	"kafseek/proxy/inventory"
+	"kafseek/proxy/lag"
+	"kafseek/proxy/scan"
+	"kafseek/shared/wire"
+)
+
+func TestEachTopicExampleShowsWhatItPromises(t *testing.T) {
+	kafka := broker.New(broker.Config{Seeds: cluster.Addrs()})
+	defer kafka.Close()
+	inv := inventory.New(broker.NewAside(kafka), scan.New(kafka, scan.Limits{}), lag.New(kafka))
+	topics, counts := map[string]wire.Topic{}, map[string]wire.Counted{}
+	for _, example := range cluster.Examples() {
+		if name, ok := strings.CutPrefix(example.Link, "#/topic/"); ok {
+			var err error
+			topics[name], err = inv.Topic(t.Context(), wire.WatchTopic{Name: name}, 0)
+			require.NoError(t, err)
+			counts[name], err = inv.Count(t.Context(), wire.Count{Topic: name}, time.Now(), func(wire.Progress, *wire.Counted) {})
+			require.NoError(t, err)
+		}
+	}
+	assert.EqualValues(t, 2100, counts[clicks].Deleted)
+	assert.Equal(t, analytics.group, topics[clicks].AtRisk[0].Group)
+	assert.Greater(t, counts[stock].Compacted, int64(2000))
+	assert.Zero(t, counts[stock].Deleted)
+	assert.Positive(t, *counts[stock].Tombstones)
+	assert.Equal(t, new(int32(4)), topics[payouts].Evenness.Hot)
+	assert.Nil(t, topics[clicks].Evenness.Hot)
+}
