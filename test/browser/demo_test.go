@@ -14,7 +14,9 @@ func TestDemoExampleFindsTheLostOrder(t *testing.T) {
 	b := open(t, demo.url)
 	b.see(".connection", "Connected")
 	b.see(status, "Ready")
-	b.shot("first-visit")
+	b.see(".elsewhere", "Or trace an order", "A dropped order")
+	b.count(`.examples a:not([href^="#/search"])`, 0)
+	b.accessibleEverywhere("first-visit")
 
 	b.click(".examples a", "Find the lost order")
 	b.see(status, "Complete", "partitions read in full")

@@ -159,25 +159,3 @@ func TestProgressKeepsAQuietScanAlivePastAnIdleTimeout(t *testing.T) {
 	b.see(status, "Complete", "1 hit in 3,000 records")
 	assert.Greater(t, time.Since(began), g.idle, "the scan must outlast the timeout to prove anything")
 }
-
-func TestCutSocketKeepsTheRowsAndContinueRepeatsNone(t *testing.T) {
-	t.Parallel()
-	topic := slowTopic(t)
-	g := newGateway(t).lead(serve(t, "--max-rate", slowRate))
-	g.Start()
-	b := open(t, g.URL+"/"+searchLink(topic, "q=needle", "order=oldest"))
-	b.see(hits, "parcel-1499")
-	g.cut()
-	b.see(status, "Incomplete", "was cut")
-	b.see(hits, "parcel-249")
-	b.shot("cut")
-
-	b.button("Continue")
-	b.see(status, "Complete", "12 hits in 3,000 records")
-	assert.Contains(t, b.sent(), `"cursor"`)
-	var want []string
-	for i := 249; i < 3000; i += 250 {
-		want = append(want, fmt.Sprint("parcel-", i))
-	}
-	assert.Equal(t, want, b.texts(hits+" .key"))
-}

@@ -26,6 +26,8 @@ import (
 type proxy struct {
 	url  string // of the site, with its final slash
 	stop func()
+	// shutDown asks it to stop, as a rollout does.
+	shutDown func()
 }
 
 var siteAddress = regexp.MustCompile(`http://\S+/`)
@@ -52,6 +54,7 @@ func startProxy(args ...string) (*proxy, error) {
 		_ = cmd.Process.Kill()
 		_ = cmd.Wait()
 	})
+	p.shutDown = func() { _ = cmd.Process.Signal(os.Interrupt) }
 	defer time.AfterFunc(2*patience, p.stop).Stop()
 	for lines := bufio.NewScanner(stdout); lines.Scan(); {
 		if p.url = siteAddress.FindString(lines.Text()); p.url != "" {

@@ -61,8 +61,12 @@ func TestRetryRunsAFailedSearchOnceTheProxyIsBack(t *testing.T) {
 	b.count("#banner .notice", 0)
 }
 
-// slowRate makes slowTopic take some seconds.
-const slowRate = "512KiB"
+const (
+	// slowRate makes slowTopic take some seconds.
+	slowRate = "512KiB"
+	// crawlRate leaves a busy machine time to interrupt the scan.
+	crawlRate = "96KiB"
+)
 
 // slowTopic has 3,000 records, of which 12 hold "needle", the last one among them.
 func slowTopic(t *testing.T) string {
@@ -77,7 +81,9 @@ func slowTopic(t *testing.T) string {
 func TestCancelKeepsTheRowsAndContinueFindsTheRest(t *testing.T) {
 	t.Parallel()
 	topic := slowTopic(t)
-	b := open(t, serve(t, "--max-rate", slowRate).url+searchLink(topic, "q=needle", "order=oldest"))
+	slow := serve(t, "--max-rate", crawlRate)
+	site, switchTo := balanced(t, slow)
+	b := open(t, site+searchLink(topic, "q=needle", "order=oldest"))
 	b.see(hits, "parcel-249")
 	b.see(status, "Scanning")
 	width := eval[int](b, `document.querySelector("#run").offsetWidth`)
@@ -88,6 +94,8 @@ func TestCancelKeepsTheRowsAndContinueFindsTheRest(t *testing.T) {
 	assert.Equal(t, width, eval[int](b, `document.querySelector("#run").offsetWidth`))
 	b.see(hits, "parcel-249")
 
+	switchTo(shared)
+	slow.stop()
 	b.button("Continue")
 	b.see(status, "Complete", "12 hits in 3,000 records")
 	b.count(hits, 12)
