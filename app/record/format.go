@@ -46,10 +46,10 @@ func (p *Panel) override(formats wire.Formats) {
 	}
 }
 
-// formatMenu is left out for a proxy that lists no formats.
+// formatMenu is left out for a proxy that lists no formats, and for a masked record, which takes none.
 func (p *Panel) formatMenu(id string) g.Node {
 	names, chosen := p.env.Client.Hello().Formats, *formatOf(&p.chosen, id)
-	if len(names) == 0 {
+	if len(names) == 0 || p.hit != nil && p.hit.Masked {
 		return nil
 	}
 	if chosen != "" && !slices.Contains(names, chosen) {
