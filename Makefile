@@ -28,6 +28,7 @@ wasm:
 	install -m 644 "$$(go env GOROOT)/lib/wasm/wasm_exec.js" wasm_exec.js
 	cp wasm_exec.js web/built/
 	$(WASM) go build -trimpath -ldflags '-s -w' $(SMALL_WASM) -o web/built/app.wasm ./app
+	go run ./web/flatten web/built/app.wasm
 
 test: lint test-quick test-kafka test-browser
 
