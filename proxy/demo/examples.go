@@ -13,7 +13,7 @@ import (
 // range is six hours, or the whole log once the demo has run for too long for that.
 func (c *Cluster) Examples() []wire.Example {
 	// Round drops the monotonic reading, which stands still while a laptop sleeps.
-	return examples(time.Since(c.started.Round(0)))
+	return append(examples(time.Since(c.started.Round(0))), topicExamples()...)
 }
 
 func examples(uptime time.Duration) []wire.Example {
@@ -55,7 +55,7 @@ func examples(uptime time.Duration) []wire.Example {
 			Detail: "Load the latest 500 orders, then narrow them to two cities without asking Kafka again.",
 			Link:   "#/search?topics=" + received + since + "&limit=500&refine=" + escape("Kraków|Malmö") + "&regex=1",
 		},
-	}, append(traces(since), topicExamples()...)...)
+	}, traces(since)...)
 }
 
 // stories tell each fate, with %s for its order.
