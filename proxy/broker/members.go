@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"net/netip"
 	"slices"
 	"strings"
 
@@ -62,6 +63,9 @@ func (a *Aside) Memberships(ctx context.Context, id int32, groups []ListedGroup)
 }
 
 func client(memberID string, instanceID *string, clientID, host string) wire.Member {
+	if addr, err := netip.ParseAddrPort(host); err == nil { // the demo's brokers add the client's port
+		host = addr.Addr().String()
+	}
 	m := wire.Member{Assigned: []wire.Assigned{}, Client: wire.Client{MemberID: memberID, ClientID: clientID, Host: strings.TrimPrefix(host, "/")}}
 	if instanceID != nil {
 		m.InstanceID = *instanceID

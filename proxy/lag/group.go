@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"kafseek/proxy/broker"
 	"kafseek/shared/amount"
@@ -218,7 +219,7 @@ func judgeGroup(g *wire.Group) {
 	})
 	g.Status, g.Reason = worst.Status, worst.Reason
 	if len(g.Partitions) > 1 && (worst.Status != wire.StatusOK || weight(worst) > 0) {
-		g.Reason = fmt.Sprintf("%s/%d: %s", worst.Topic, worst.Partition, worst.Reason)
+		g.Reason = fmt.Sprintf("On partition %s/%d, %s", worst.Topic, worst.Partition, strings.ToLower(worst.Reason[:1])+worst.Reason[1:])
 	}
 	// A member-less group is not stopped while it commits anywhere.
 	if g.Status == wire.StatusStopped && slices.ContainsFunc(g.Partitions, func(p wire.PartitionLag) bool { return p.Moving }) {

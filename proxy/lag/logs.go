@@ -57,7 +57,7 @@ func (m *Monitor) readLogs(ctx context.Context, readings []reading, v view) *log
 	}
 	m.readSpans(ctx, l.spans)
 	m.peeker.trimMarkers(ctx, l.lagging(readings))
-	l.next = m.peeker.oldestWaiting(ctx, l.worthAPeek(readings, v))
+	l.next = m.peeker.oldestWaiting(ctx, l.worthAPeek(readings, v), cmp.Or(v.peeks, mostPeeks))
 	return l
 }
 

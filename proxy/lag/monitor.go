@@ -43,6 +43,7 @@ func New(cluster *broker.Cluster) *Monitor {
 type view struct {
 	watch time.Duration // how long a commit may stand still
 	brief bool          // skip the ages of waiting records
+	peeks int           // how many ages to fetch, if not mostPeeks
 	topic string        // if set, the only one to show
 }
 

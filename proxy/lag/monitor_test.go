@@ -100,6 +100,23 @@ func TestNoCommitAndACommitBelowTheStartAreNamed(t *testing.T) {
 	assert.Equal(t, []int64{10, 1}, []int64{*g.Lag, int64(g.Uncounted)})
 }
 
+func TestOneSampleOfAWideGroupHasEveryAge(t *testing.T) {
+	const partitions = mostPeeks + 8
+	f := start(t, kfake.SeedTopics(partitions, "wide"))
+	var records []*kgo.Record
+	var offsets kadm.Offsets
+	for id := range int32(partitions) {
+		records = append(records, &kgo.Record{Topic: "wide", Partition: id})
+		offsets.AddOffset("wide", id, 0, -1)
+	}
+	kafkatest.Produce(t, f.client, records...)
+	require.NoError(t, kadm.NewClient(f.client).CommitAllOffsets(t.Context(), "g", offsets))
+
+	g := f.group("g")
+	assert.Equal(t, "On partition wide/0, the lag is 1 and the group has no members.", g.Reason)
+	assert.Len(t, slices.DeleteFunc(g.Partitions, func(p wire.PartitionLag) bool { return p.LagSeconds == nil }), partitions)
+}
+
 func TestACommitPastTheEndIsNotHealthy(t *testing.T) {
 	f := start(t)
 	f.write(0, 15)

@@ -17,8 +17,9 @@ const (
 	// mostMarkers is how many markers in a row are looked for at a log's end.
 	mostMarkers = 16
 	// mostPeeks is how many oldest waiting records one sample fetches. The next
-	// sample has those at hand, and goes on to others.
+	// sample has those at hand, and goes on to others. A command may have no next one.
 	mostPeeks      = 32
+	mostPeeksOnce  = 512
 	peekBytes      = 16 << 10
 	peekFetches    = 4
 	peekInflated   = 16 << 20
@@ -121,7 +122,7 @@ func (p *peeker) stepBack(ctx context.Context, leader int32, spans []*span) (aga
 }
 
 // oldestWaiting finds the first record of backlogs, the longest first.
-func (p *peeker) oldestWaiting(ctx context.Context, backlogs []backlog) map[spot]waiting {
+func (p *peeker) oldestWaiting(ctx context.Context, backlogs []backlog, most int) map[spot]waiting {
 	slices.SortFunc(backlogs, func(a, b backlog) int { return cmp.Compare(b.end-b.from, a.end-a.from) })
 	found := map[spot]waiting{}
 	var unknown []backlog
@@ -130,7 +131,7 @@ func (p *peeker) oldestWaiting(ctx context.Context, backlogs []backlog) map[spot
 		at := spot{b.lineage, b.from}
 		if w, known := p.firsts[at]; known && (!w.none || w.offset >= b.filled) {
 			found[at] = w
-		} else if len(unknown) < mostPeeks {
+		} else if len(unknown) < most {
 			unknown = append(unknown, b)
 		}
 	}

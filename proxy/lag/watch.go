@@ -39,19 +39,19 @@ func judgedBy(watch time.Duration) time.Duration { return cmp.Or(watch, wire.Def
 type watcher struct {
 	*Monitor
 	name   string
-	watch  time.Duration
+	view   view
 	roster Roster
 }
 
 func (w *watcher) next(ctx context.Context) (wire.Group, error) {
-	if groups := w.Sample(ctx, w.roster, w.watch); len(groups) > 0 && groups[0].Error == "" {
+	if groups := w.sample(ctx, w.roster.listed, w.view); len(groups) > 0 && groups[0].Error == "" {
 		return groups[0], nil
 	}
 	var missing map[string]*wire.Error
 	if w.roster, missing = w.Find(ctx, w.name); len(missing) > 0 {
 		return wire.Group{}, missing[w.name]
 	}
-	if groups := w.Sample(ctx, w.roster, w.watch); len(groups) > 0 {
+	if groups := w.sample(ctx, w.roster.listed, w.view); len(groups) > 0 {
 		return groups[0], nil
 	}
 	return wire.Group{}, ctx.Err()
@@ -68,7 +68,7 @@ type Watch struct {
 
 // Group samples a group, and again during the watch while its status needs a trend.
 func (m *Monitor) Group(ctx context.Context, name string, watch Watch) (g wire.Group, _ error) {
-	w := &watcher{Monitor: m, name: name, watch: judgedBy(watch.For)}
+	w := &watcher{Monitor: m, name: name, view: view{watch: judgedBy(watch.For), peeks: mostPeeksOnce}}
 	err := settle(ctx, watch.For, watch.Progress, func() (bool, error) {
 		latest, err := w.next(ctx)
 		if ctx.Err() != nil && g.Name != "" {
@@ -90,7 +90,7 @@ type watched struct {
 // turns out not to exist. While Kafka does not answer, the samples say so.
 func (m *Monitor) WatchGroup(ctx context.Context, name string, see func(wire.Group)) (err error) {
 	m.groups.Follow(ctx, name, func(ctx context.Context, publish func(watched)) {
-		w := &watcher{Monitor: m, name: name, watch: wire.DefaultWatch}
+		w := &watcher{Monitor: m, name: name, view: view{watch: wire.DefaultWatch}}
 		feed.Every(ctx, groupEvery, func() {
 			g, err := w.next(ctx)
 			publish(watched{g, err})

@@ -87,7 +87,7 @@ func TestGroupNamesItsCommitStatesAndResumesAfterACut(t *testing.T) {
 	b := open(t, url+"#/groups?lagging=1&filter="+behind)
 	b.click("[data-group] a", name)
 	b.see(status, "stopped")
-	b.see("#group-finding", "The lag is 7")
+	b.see("#group-finding", "the lag is 7")
 	b.see("[data-partition]", "past the end 900")
 	b.see("[data-partition]", "no commit")
 
@@ -96,7 +96,7 @@ func TestGroupNamesItsCommitStatesAndResumesAfterACut(t *testing.T) {
 		b.shot("group-stale")
 	})
 	produce(t, behind, parcels(3, 0)...)
-	b.see("#group-finding", "The lag is 10")
+	b.see("#group-finding", "the lag is 10")
 	b.count(".stale", 0)
 	b.click("a", "Open next unread record")
 	b.see(".record", "parcel-5")
