@@ -19,7 +19,7 @@ func stagesView(t *wire.Traced) g.Node {
 		look := stageLook(stage.State, t.Verdict.Kind)
 		stages = append(stages, h.Li(h.Class("stage "+string(look.tone)), h.Data("state", string(stage.State)),
 			h.P(h.Class("stage-name"), h.B(g.Text(stage.Name)), h.Span(stageIcon(stage.State, look.tone), g.Text(look.word))),
-			h.P(ui.GroupLink(stage.Group), g.Text(" "), ui.StatusBadge(stage.GroupStatus, false, stage.GroupReason)),
+			h.P(ui.GroupLink(stage.Group), g.Text(" "), ui.StatusBadge(stage.GroupStatus, stage.GroupCollecting, stage.GroupReason)),
 			h.P(h.Class("dim"), h.Title(flow(stage.Stage)), g.Text("reads "+strings.Join(stage.In, ", ")))))
 	}
 	return card("trace-stages", "Pipeline "+t.Pipeline, "", h.Ol(stages))

@@ -138,7 +138,6 @@ func (m *Monitor) Find(ctx context.Context, names ...string) (Roster, map[string
 // other way to tell which groups read a topic.
 type Census struct {
 	readings []reading
-	commits  map[string]broker.Commits // by group
 	problems []string
 }
 
@@ -154,7 +153,7 @@ func (m *Monitor) Census(ctx context.Context) (*Census, error) {
 }
 
 func (m *Monitor) count(ctx context.Context) (*Census, error) {
-	c := &Census{commits: map[string]broker.Commits{}}
+	c := &Census{}
 	var mu sync.Mutex
 	roll, err := m.list(ctx, func(listed []broker.ListedGroup) {
 		inBatches(ctx, listed, func(batch []broker.ListedGroup) {
@@ -164,9 +163,6 @@ func (m *Monitor) count(ctx context.Context) (*Census, error) {
 			c.readings = append(c.readings, readings...)
 		})
 	})
-	for _, r := range c.readings {
-		c.commits[r.Name] = r.commits
-	}
 	c.problems = append(roll.problems, unreadGroups(c.readings)...)
 	return c, err
 }
@@ -209,7 +205,14 @@ func (c *Census) On(topics ...string) Roster {
 	return roster
 }
 
-// Passed reports whether a group's commit was beyond an offset.
-func (c *Census) Passed(group string, p broker.Partition, offset int64) bool {
-	return c.commits[group].At[p].Offset > offset
+// EachCommit visits every group's commits on the topics.
+func (c *Census) EachCommit(topics []string, visit func(group string, p broker.Partition, offset int64)) {
+	sorted := slices.Sorted(slices.Values(topics))
+	for i := range c.readings {
+		for p, commit := range c.readings[i].commits.At {
+			if _, wanted := slices.BinarySearch(sorted, p.Topic); wanted && commit.Err == nil {
+				visit(c.readings[i].Name, p, commit.Offset)
+			}
+		}
+	}
 }

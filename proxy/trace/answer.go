@@ -30,6 +30,9 @@ func (r *run) answer(findings []finding, going bool) Answer {
 		Stages: r.stageStates(f, solid), Topics: r.lanes(), Hops: r.hops(solid), Duplicates: duplicates(solid),
 		Related: relatedTo(r.ids, r.seen), Next: r.nextStep(f, r.ids[0], r.LogURL),
 	}
+	if f.Kind == wire.Unknown && reading.Cursor != "" {
+		t.Next = &wire.NextStep{Text: "Go on with the trace, or raise its caps, before acting on this: what is unread could change the answer."}
+	}
 	if len(t.Hops) > 0 {
 		t.Notes = append(t.Notes, "Delays compare the clocks of different producers, which may disagree.")
 	}
@@ -47,7 +50,7 @@ func (r *run) reading(findings []finding, going bool) wire.Reading {
 		}
 	}
 	if notes = append(notes, first.hidden()...); len(notes) > 0 {
-		reading.Complete, notes = false, []string{"Sightings may be missing: " + some(notes, "and") + "."}
+		reading.Complete, notes = false, []string{"Sightings may be missing: " + clauses(notes) + "."}
 	}
 	resumable := slices.ContainsFunc(r.passes, (*pass).unfinished)
 	for _, f := range findings {
@@ -68,7 +71,7 @@ func (r *run) reading(findings []finding, going bool) wire.Reading {
 // problemIn says why any pass fell short in a topic, or is "".
 func (e *evidence) problemIn(topic string) string {
 	if slices.Contains(e.absent, topic) {
-		return "there is no topic " + topic
+		return topic + isAbsent
 	}
 	problem := e.passes[0].problem(topic)
 	for _, p := range e.passes[1:] {

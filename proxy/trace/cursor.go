@@ -20,6 +20,9 @@ const (
 	maxCursorJSON = 32 << 20
 	// maxCursorObjects keeps a small cursor from unpacking into a great deal of memory.
 	maxCursorObjects = 250_000
+	// mostCensusCommits is how many a cursor carries from the census of a trace
+	// without a pipeline. Where there are more, the next trace reads again instead.
+	mostCensusCommits = 500
 )
 
 // cursor is all that another process needs to go on with a trace.
@@ -36,10 +39,15 @@ func (r *run) fingerprint() string {
 }
 
 func (r *run) cursor() string {
+	first := *r.passes[0]
+	if len(r.stages) == 0 && len(first.Before) > mostCensusCommits {
+		first.Before = nil
+	}
+	passes := append([]*pass{&first}, r.passes[1:]...)
 	var packed bytes.Buffer
 	w := zlib.NewWriter(&packed)
-	_ = json.NewEncoder(w).Encode(cursor{r.fingerprint(), r.passes, r.seen}) // these types always encode
-	_ = w.Close()                                                            // and a buffer takes all
+	_ = json.NewEncoder(w).Encode(cursor{r.fingerprint(), passes, r.seen}) // these types always encode
+	_ = w.Close()                                                          // and a buffer takes all
 	return cursorPrefix + base64.RawURLEncoding.EncodeToString(packed.Bytes())
 }
 

@@ -28,6 +28,8 @@ type evidence struct {
 	groups      []wire.Group           // by name
 	lostGroups  map[string]*wire.Error // those of the pipeline that were not found
 	groupErrors []string               // why others may be missing
+	// attended holds the groups that have had members for a whole watch.
+	attended map[string]bool
 
 	now time.Time // in the zone for sentences
 }
@@ -46,15 +48,13 @@ type pass struct {
 	Undecoded  int64                 `json:"undecoded,omitempty"`
 	Restricted bool                  `json:"restricted,omitempty"` // as in wire.Summary
 	Cursor     string                `json:"cursor,omitempty"`
-
-	// passedBefore stands in for Before, where that would have to hold every group.
-	passedBefore func(group string, p broker.Partition, offset int64) bool
 }
 
 // topicRead is how a pass went in one topic.
 type topicRead struct {
 	Problem string          `json:"problem,omitempty"` // a clause
 	Trimmed bool            `json:"trimmed,omitempty"`
+	Tail    bool            `json:"tail,omitempty"` // as in wire.Coverage
 	Ends    map[int32]int64 `json:"ends,omitempty"` // only those above zero
 }
 
@@ -75,9 +75,6 @@ func commitKey(group string, p broker.Partition) string {
 // follows reports whether the group had passed the sighting before the pass
 // fixed its ends. Only then must the group's output lie within them.
 func (p *pass) follows(group string, s *sighting) bool {
-	if p.passedBefore != nil {
-		return p.passedBefore(group, s.partition(), s.Offset)
-	}
 	return p.Before[commitKey(group, s.partition())] > s.Offset
 }
 
@@ -88,7 +85,7 @@ func (p *pass) problem(topic string) string {
 	if read := p.Read[topic]; read != nil {
 		return read.Problem
 	}
-	return topic + " was not read"
+	return topic + notRead
 }
 
 // hidden says what, apart from problems with topics, could hide a record from the pass.
@@ -103,9 +100,11 @@ func (p *pass) hidden() (doubts []string) {
 }
 
 // unread lists what keeps the asked range of these topics from having been read in full.
-func (e *evidence) unread(topics []string) (doubts []string) {
+func (e *evidence) unread(topics []string) []string { return e.unreadBy(e.passes[0], topics) }
+
+func (e *evidence) unreadBy(p *pass, topics []string) (doubts []string) {
 	for _, topic := range topics {
-		if problem := e.passes[0].problem(topic); problem != "" && !slices.Contains(e.absent, topic) {
+		if problem := p.problem(topic); problem != "" && !slices.Contains(e.absent, topic) {
 			doubts = append(doubts, problem)
 		}
 	}
@@ -160,7 +159,7 @@ func (e *evidence) absentFrom(outputs []string, origin *sighting, group string, 
 			a.need = &need{floor: floor}
 		}
 		a.need.topics = append(a.need.topics, topic)
-		a.doubts = append(a.doubts, topic+" has yet to be read to its end")
+		a.doubts = append(a.doubts, topic+notRead)
 	}
 	return a
 }
@@ -177,9 +176,9 @@ func (e *evidence) weigh(a *absence, topic string, p *pass, origin *sighting) {
 		a.doubts = append(a.doubts, fmt.Sprintf("the offsets of %s could not be checked (%v)", topic, facts.err))
 		return
 	case facts.keptFrom > 0 && facts.keptFrom >= origin.Time:
-		a.doubts = append(a.doubts, "retention or an operator has deleted records of "+topic+" that may be as new as this one")
+		a.doubts = append(a.doubts, topic+isTrimmed)
 	case facts.compacted && len(ends) > 0:
-		a.doubts = append(a.doubts, topic+" is compacted, so a later record with the same key may have replaced it")
+		a.doubts = append(a.doubts, topic+isCompacted)
 	case !facts.policyKnown && len(ends) > 0:
 		a.notes = append(a.notes, "The config of "+topic+" could not be read. If it is compacted, the output may have been replaced.")
 	}

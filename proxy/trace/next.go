@@ -44,17 +44,19 @@ func (e *evidence) nextStep(f finding, id, logURL string) *wire.NextStep {
 		step.From, step.To = record.At(max(from.UnixMilli(), 0)), record.At(from.Add(logsBefore+logsAfter).UnixMilli())
 		step.LogURL = fillLogURL(logURL, step, s.Topic, id)
 	}
-	step.Text = e.instruction(f.Kind, step)
-	switch f.Kind {
-	case wire.Blocked:
+	step.Text = e.instruction(f, step)
+	switch {
+	case f.uncommitted:
+		step.Causes = report.NoCommitCauses()
+	case f.Kind == wire.Blocked:
 		step.Causes = report.StallCauses(g, p)
-	case wire.Dropped:
+	case f.Kind == wire.Dropped:
 		step.Causes = report.DropCauses()
 	}
 	return step
 }
 
-func (e *evidence) instruction(kind wire.VerdictKind, step *wire.NextStep) string {
+func (e *evidence) instruction(f finding, step *wire.NextStep) string {
 	whose, minutes := "group "+step.Group+"'s consumers", ""
 	if step.Owner != nil {
 		whose = report.ClientName(*step.Owner)
@@ -63,10 +65,12 @@ func (e *evidence) instruction(kind wire.VerdictKind, step *wire.NextStep) strin
 		minutes = fmt.Sprintf(" from %s to %s", e.clock(int64(*step.From)), e.clock(int64(*step.To)))
 	}
 	text := "Open the logs of " + whose + minutes + "."
-	switch {
+	switch kind := f.Kind; {
+	case kind == wire.NoConsumer && e.group(f.Group).Type == "":
+		return "Check the name of group " + step.Group + " in the pipeline. If it is right, start its consumer."
 	case kind == wire.NoConsumer:
 		return "Start a consumer of group " + step.Group + ". Its last logs" + minutes + " may say why it stopped."
-	case kind == wire.Blocked:
+	case kind == wire.Blocked && !f.uncommitted:
 		return text + " That is when the record that it is stalled on was written."
 	case kind == wire.DeadLettered:
 		return "Read the dead letter, which may name the error. " + text

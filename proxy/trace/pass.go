@@ -106,11 +106,11 @@ func byTopic(partitions []wire.Coverage) map[string]*topicRead {
 		case c.Error != "":
 			t.Problem = fmt.Sprintf("%s/%d could not be read (%s)", c.Topic, c.Partition, c.Error)
 		case !c.Whole():
-			t.Problem = cmp.Or(t.Problem, c.Topic+" was not read in full")
+			t.Problem = cmp.Or(t.Problem, c.Topic+notRead)
 		case c.Masked:
-			t.Problem = cmp.Or(t.Problem, c.Topic+" is masked, which could hide the id")
+			t.Problem = cmp.Or(t.Problem, c.Topic+isMasked)
 		}
-		if t.Trimmed = t.Trimmed || c.Trimmed; c.To != nil && *c.To > 0 {
+		if t.Trimmed, t.Tail = t.Trimmed || c.Trimmed, t.Tail || c.Tail != nil; c.To != nil && *c.To > 0 {
 			t.Ends[c.Partition] = *c.To
 		}
 	}

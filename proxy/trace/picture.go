@@ -23,7 +23,7 @@ func (e *evidence) stageStates(f finding, solid sightings) (states []wire.Traced
 		case f.Kind == wire.InFlight:
 			state = wire.StageWaiting
 		}
-		states = append(states, wire.TracedStage{Stage: stage, State: state, GroupStatus: g.Status, GroupReason: g.Reason})
+		states = append(states, wire.TracedStage{Stage: stage, State: state, GroupStatus: g.Status, GroupReason: g.Reason, GroupCollecting: g.Collecting})
 	}
 	return states
 }

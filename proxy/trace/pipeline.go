@@ -31,6 +31,8 @@ type passage struct {
 	in, out, dead sightings
 	// back are outputs in a topic that an earlier stage reads, as a retry stage writes.
 	back sightings
+	// older are dead letters that are taken to be an earlier stage's.
+	older sightings
 }
 
 func (e *evidence) passage(i int, solid sightings) passage {
@@ -45,9 +47,13 @@ func (e *evidence) passage(i int, solid sightings) passage {
 			p.back = append(p.back, s)
 		}
 	}
-	p.dead = solid.on(stage.DeadLetter...).where(func(s *sighting) bool {
-		return !theirs(s) || !slices.ContainsFunc(e.stages[:i], func(earlier wire.Stage) bool { return slices.Contains(earlier.DeadLetter, s.Topic) })
-	})
+	for _, s := range solid.on(stage.DeadLetter...) {
+		if theirs(s) && slices.ContainsFunc(e.stages[:i], func(earlier wire.Stage) bool { return slices.Contains(earlier.DeadLetter, s.Topic) }) {
+			p.older = append(p.older, s)
+		} else {
+			p.dead = append(p.dead, s)
+		}
+	}
 	return p
 }
 
@@ -84,7 +90,7 @@ func (e *evidence) judgeStage(i int, p passage) finding {
 		}
 	}
 	if len(held) == 0 {
-		return e.committedPast(i, p.in)
+		return e.committedPast(i, p)
 	}
 	f := worst(held)
 	if len(held) < len(p.in) {
@@ -109,10 +115,10 @@ func (e *evidence) deadLettered(i int, p passage) finding {
 }
 
 // committedPast judges a stage whose group has passed every copy, with nothing to show for it.
-func (e *evidence) committedPast(i int, in sightings) finding {
-	stage, last := e.stages[i], in[len(in)-1]
+func (e *evidence) committedPast(i int, p passage) finding {
+	stage, last := e.stages[i], p.in[len(p.in)-1]
 	outputs := slices.Concat(stage.Out, stage.DeadLetter)
-	a := e.absentFrom(outputs, in[0], stage.Group, in)
+	a := e.absentFrom(outputs, p.in[0], stage.Group, p.in)
 	// Another copy may be waiting, or a later stage may have it.
 	a.doubts = append(a.doubts, e.unread(slices.DeleteFunc(topicsOf(e.stages[i:]), func(t string) bool { return slices.Contains(outputs, t) }))...)
 	known := fmt.Sprintf("%s Group %s has committed past it", e.reached(last), stage.Group)
@@ -121,8 +127,12 @@ func (e *evidence) committedPast(i int, in sightings) finding {
 	}
 	for _, topic := range outputs {
 		if slices.Contains(e.absent, topic) {
-			a.doubts = append(a.doubts, "there is no topic "+topic)
+			a.doubts = append(a.doubts, topic+isAbsent)
 		}
+	}
+	// A dead-letter topic that stages share may hold it under a time that is not to be trusted.
+	if len(p.older) > 0 {
+		a.doubts = append(a.doubts, "it is in the dead-letter topic "+e.where(p.older[0])+", which is before it got here, so either this stage or an earlier one may have sent it there")
 	}
 	dropped := fmt.Sprintf("Dropped at %s. %s, but it is not in %s.", stage.Name, known, some(outputs, "or"))
 	return about(last, wire.Dropped, "", dropped).unless(known+", and no output was found, so it may have been dropped.", a)

@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"sync"
@@ -40,6 +41,8 @@ type run struct {
 	census       *lag.Census // or nil
 	censusFailed error
 	staged       lag.Roster // the pipeline's groups
+
+	membersSince map[string]time.Time // by group, while every sample has shown some
 }
 
 // begin reads the commits, and only then makes the first pass or goes on with earlier ones.
@@ -57,8 +60,9 @@ func (r *run) begin(ctx context.Context) error {
 	counted, stop := context.WithCancel(ctx)
 	defer stop()
 	if len(r.stages) == 0 {
-		if r.census, r.censusFailed = r.Monitor.Census(ctx); r.census != nil {
-			first.passedBefore = r.census.Passed
+		if r.census, r.censusFailed = r.Monitor.Census(ctx); r.census != nil && len(first.Read) == 0 {
+			first.Before = map[string]int64{}
+			r.census.EachCommit(r.topics, func(group string, p broker.Partition, offset int64) { first.Before[commitKey(group, p)] = offset })
 		}
 	} else {
 		r.findStages(ctx)
@@ -99,10 +103,26 @@ func (r *run) sample(ctx context.Context) {
 	if r.censusFailed != nil {
 		roster.Errors = append(slices.Clone(roster.Errors), "The groups could not be listed: "+r.censusFailed.Error()+".")
 	}
+	asked := time.Now()
 	if groups := r.Monitor.Sample(ctx, roster, r.watch); ctx.Err() == nil {
 		r.groups = groups
+		r.noteMembers(asked)
 	}
 	r.groupErrors, r.now = roster.Errors, r.start.Add(time.Since(r.began))
+}
+
+// noteMembers times how long each group has had members. A partition without a
+// commit has no trend that could tell.
+func (r *run) noteMembers(asked time.Time) {
+	since := map[string]time.Time{}
+	r.attended = map[string]bool{}
+	for _, g := range r.groups {
+		if g.MemberCount != nil && *g.MemberCount > 0 {
+			since[g.Name] = cmp.Or(r.membersSince[g.Name], time.Now())
+			r.attended[g.Name] = r.watch > 0 && asked.Sub(since[g.Name]) >= r.watch
+		}
+	}
+	r.membersSince = since
 }
 
 // commits gives those of the latest sample that a verdict can turn on.
@@ -153,8 +173,13 @@ func (r *run) settle(ctx context.Context) Answer {
 // findings judges each message: one for each separate id, or one in all.
 func (r *run) findings() []finding {
 	var findings []finding
+	unseen := sync.OnceValue(func() finding { return r.judge(nil) }) // it weighs every topic
 	for _, seen := range r.messages() {
-		findings = append(findings, r.judge(seen))
+		if len(seen) == 0 {
+			findings = append(findings, unseen())
+		} else {
+			findings = append(findings, r.judge(seen))
+		}
 	}
 	return findings
 }

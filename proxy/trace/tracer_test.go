@@ -159,6 +159,34 @@ func TestAPartialScanIsUnknownUntilItsCursorHasReadAll(t *testing.T) {
 	}
 }
 
+func TestARecordHandledBetweenTwoPagesIsNotLastSeenInItsInput(t *testing.T) {
+	f := start(t)
+	f.write("in", 20*time.Minute, "x", "y")
+	f.commit(0)
+	ask := wire.Trace{Topics: []string{"in,out"}, Caps: wire.Caps{ScanCap: 1}, WatchMs: new(int64(0))}
+	partial := f.expect(wire.Unknown, ask)
+	assert.Contains(t, partial.Next.Text, "Go on with the trace")
+	f.write("out", 0, "o-1")
+	f.commit(3)
+	ask.Cursor, ask.Caps = partial.Cursor, wire.Caps{}
+	assert.Equal(t, "out", f.expect(wire.LastSeen, ask).Verdict.Topic)
+}
+
+func TestAConsumerThatNeverCommitsIsBlockedOnceItHasBeenWatched(t *testing.T) {
+	f := start(t)
+	consumer := kafkatest.Client(t, f.ListenAddrs(), kgo.ConsumerGroup("payments"), kgo.ConsumeTopics("in"), kgo.DisableAutoCommit())
+	require.NoError(t, consumer.PollFetches(t.Context()).Err())
+	f.expect(wire.Unknown, wire.Trace{WatchMs: new(int64(0))})
+	blocked := f.expect(wire.Blocked, wire.Trace{WatchMs: new(int64(200))})
+	assert.Equal(t, wire.NoCommit, blocked.Topics[0].Hits[0].Groups[0].Position)
+	assert.Nil(t, blocked.Verdict.Stuck)
+	assert.Equal(t, "127.0.0.1", blocked.Next.Owner.Host)
+
+	f.write("in", 0, "o-2")
+	require.NoError(t, consumer.CommitUncommittedOffsets(t.Context()))
+	assert.True(t, f.expect(wire.Unknown, wire.Trace{IDs: []string{"o-2"}, WatchMs: new(int64(0))}).Stages[0].GroupCollecting)
+}
+
 func TestACursorServesOnlyItsOwnTrace(t *testing.T) {
 	f := start(t)
 	f.write("in", 0, "x", "y")

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"kafseek/shared/report"
 	"kafseek/shared/wire"
@@ -20,6 +19,8 @@ type finding struct {
 	watch   bool      // so could more samples
 	unsure  bool      // something that it needed was not seen
 	notes   []string
+	// uncommitted says that a group is blocked before any commit, so that there is no record to blame.
+	uncommitted bool
 }
 
 // judge gives the verdict on one message. It asks Kafka nothing and reads no clock.
@@ -65,7 +66,7 @@ func about(s *sighting, kind wire.VerdictKind, group, text string) finding {
 func (f finding) doubted(known string, doubts []string) finding {
 	if len(doubts) > 0 {
 		f.Kind, f.unsure, f.watch, f.Stuck = wire.Unknown, true, false, nil
-		f.Text = known + " That is not the whole answer: " + strings.TrimSuffix(some(doubts, "and"), ".") + "."
+		f.Text = known + " That is not the whole answer: " + clauses(doubts) + "."
 	}
 	return f
 }
@@ -78,21 +79,30 @@ func (f finding) unless(known string, a absence) finding {
 
 func (e *evidence) neverArrived() finding {
 	doubts := append(e.unread(e.topics), e.passes[0].hidden()...)
+	var tails []string
 	for _, topic := range e.topics {
-		switch read := e.passes[0].Read[topic]; {
+		read := e.passes[0].Read[topic]
+		if read != nil && read.Tail {
+			tails = append(tails, topic)
+		}
+		switch {
 		case slices.Contains(e.absent, topic):
-			doubts = append(doubts, "there is no topic "+topic)
+			doubts = append(doubts, topic+isAbsent)
 		case read == nil:
 		case read.Trimmed:
-			doubts = append(doubts, "retention or an operator has deleted records of "+topic+" that may have been in the range")
+			doubts = append(doubts, topic+isTrimmed)
 		case e.logs[topic].compacted && len(read.Ends) > 0:
-			doubts = append(doubts, topic+" is compacted, so it may have been replaced")
+			doubts = append(doubts, topic+isCompacted)
 		}
 	}
 	f := finding{stage: -1, Verdict: wire.Verdict{Kind: wire.NeverArrived}}
-	f.Text = fmt.Sprintf("Never arrived: it is not in %s %s, and all of that was read.", some(e.topics, "or"), e.askedRange())
-	if len(e.topics) > 3 {
-		f.Text = fmt.Sprintf("Never arrived: it is in none of the %d topics %s, and all of that was read.", len(e.topics), e.askedRange())
+	where := fmt.Sprintf("in none of the %d topics", len(e.topics))
+	if len(e.topics) <= 3 {
+		where = "not in " + some(e.topics, "or")
+	}
+	f.Text = fmt.Sprintf("Never arrived: it is %s %s, and all of that was read.", where, e.askedRange())
+	if len(tails) > 0 {
+		f.Text += " What was written to " + some(tails, "and") + " well after the end time was not read; leave that time out to find a very late record."
 	}
 	return f.doubted("Not found "+e.askedRange()+".", doubts)
 }
@@ -104,7 +114,8 @@ func (e *evidence) judgeLastSighting(solid sightings) finding {
 	var held []finding
 	var passed []string
 	var again *need
-	for _, s := range solid.where(func(s *sighting) bool { return s.Time == latest.Time }) {
+	last := solid.where(func(s *sighting) bool { return s.Time == latest.Time })
+	for _, s := range last {
 		for _, g := range e.groupsOn(s.Topic) {
 			if f, waits := e.heldUp(g, s); waits {
 				held = append(held, f)
@@ -121,10 +132,14 @@ func (e *evidence) judgeLastSighting(solid sightings) finding {
 		f := worst(held)
 		return f.doubted(e.reached(f.subject), doubts)
 	}
-	known := "Last seen in " + e.where(latest) + "."
-	f := about(latest, wire.LastSeen, "", known+" No group reads that topic. "+report.OutsideKafka)
+	known, there := "Last seen in "+e.where(latest)+".", "that topic"
+	if topics := last.topics(); len(topics) > 1 {
+		known += " It has the same time in " + some(topics[:len(topics)-1], "and") + ", so which came last cannot be told."
+		there = "those topics"
+	}
+	f := about(latest, wire.LastSeen, "", known+" No group reads "+there+". "+report.OutsideKafka)
 	if passed = distinct(passed); len(passed) > 0 {
-		f.Text = fmt.Sprintf("%s Every group on that topic has committed past it (%s). %s", known, some(passed, "and"), report.CommitIsNoProof)
+		f.Text = fmt.Sprintf("%s Every group on %s has committed past it (%s). %s", known, there, some(passed, "and"), report.CommitIsNoProof)
 	}
 	if len(passed) == 1 {
 		f.Group = passed[0]
@@ -132,8 +147,11 @@ func (e *evidence) judgeLastSighting(solid sightings) finding {
 	if len(e.groupErrors) > 0 {
 		doubts = append(doubts, "some groups could not be read")
 	}
-	if last := e.passes[len(e.passes)-1]; again != nil || len(e.passes) > 1 && last.unfinished() {
-		doubts = append(doubts, "a group passed it meanwhile, and what that wrote has yet to be read")
+	if again != nil || len(e.passes) > 1 && e.passes[len(e.passes)-1].unfinished() {
+		doubts = append(doubts, "a group may have passed it meanwhile, and what that wrote has yet to be read")
+	}
+	if reread := e.passes[len(e.passes)-1]; len(e.passes) > 1 && !reread.unfinished() {
+		doubts = slices.Concat(doubts, e.unreadBy(reread, e.topics), reread.hidden())
 	}
 	return f.unless(known, absence{need: again, doubts: doubts})
 }
@@ -141,7 +159,13 @@ func (e *evidence) judgeLastSighting(solid sightings) finding {
 // worst picks the finding that most needs someone, and watches if any does.
 func worst(findings []finding) finding {
 	order := []wire.VerdictKind{wire.Blocked, wire.NoConsumer, wire.Unknown, wire.InFlight}
-	f := slices.MinFunc(findings, func(a, b finding) int { return cmp.Compare(slices.Index(order, a.Kind), slices.Index(order, b.Kind)) })
+	rank := func(f finding) int {
+		if f.uncommitted { // it may be a listener that never commits
+			return slices.Index(order, wire.Unknown)
+		}
+		return slices.Index(order, f.Kind)
+	}
+	f := slices.MinFunc(findings, func(a, b finding) int { return cmp.Compare(rank(a), rank(b)) })
 	f.watch = f.Kind != wire.Blocked && slices.ContainsFunc(findings, func(f finding) bool { return f.watch })
 	return f
 }

@@ -53,6 +53,11 @@ func (s *scene) waits(status wire.Status) {
 	p.Committed, p.Status, p.Next = new(int64(0)), status, &wire.Place{Topic: "in"}
 }
 
+func (s *scene) neverCommits() {
+	p := s.partition()
+	p.Committed, p.CommitState, s.attended = nil, wire.CommitNone, map[string]bool{"payments": true}
+}
+
 func (s *scene) output(edit func(*logFacts)) {
 	facts := s.logs["out"]
 	edit(&facts)
@@ -62,29 +67,40 @@ func (s *scene) output(edit func(*logFacts)) {
 func TestEachVerdictNeedsItsEvidence(t *testing.T) {
 	hourAgo := record.At(noon.Add(-time.Hour).UnixMilli())
 	retry := wire.Stage{Name: "retry", Group: "retries", In: []string{"dlq"}, Out: []string{"in"}}
+	check := wire.Stage{Name: "check", Group: "checks", In: []string{"raw"}, Out: []string{"in"}, DeadLetter: []string{"dlq"}}
+	stopped := wire.Group{GroupRow: wire.GroupRow{Name: "audit", Type: wire.ClassicGroup, MemberCount: new(0), Topics: []string{"in"}}}
 	for name, c := range map[string]struct {
 		edit func(*scene)
 		kind wire.VerdictKind
 		text string
 	}{
-		"dropped":                  {func(*scene) {}, wire.Dropped, "Reached in at 12:00:00 UTC. Group payments has committed past it, but it is not in out or dlq."},
-		"an aborted output":        {func(s *scene) { s.see("out", 1e9).Aborted = true }, wire.Dropped, "A write to out at 12:00:01 UTC was aborted"},
-		"only older ones deleted":  {func(s *scene) { s.output(func(f *logFacts) { f.keptFrom = int64(*hourAgo) }) }, wire.Dropped, ""},
-		"an unreadable config":     {func(s *scene) { s.output(func(f *logFacts) { f.policyKnown = false }) }, wire.Dropped, ""},
-		"a pending output":         {func(s *scene) { s.see("out", 1e9).Pending = true }, wire.Unknown, "transaction is still open"},
-		"an open transaction":      {func(s *scene) { s.logs["dlq"].stable[0] = 29 }, wire.Unknown, "still open in dlq"},
-		"retention":                {func(s *scene) { s.output(func(f *logFacts) { f.keptFrom = s.now.UnixMilli() }) }, wire.Unknown, "deleted records of out"},
-		"compaction":               {func(s *scene) { s.output(func(f *logFacts) { f.compacted = true }) }, wire.Unknown, "out is compacted"},
-		"a failed look-up":         {func(s *scene) { s.output(func(f *logFacts) { f.err = errors.New("down") }) }, wire.Unknown, "down"},
-		"an unread output":         {func(s *scene) { s.passes[0].Read["dlq"].Problem = "dlq is denied" }, wire.Unknown, "dlq is denied"},
-		"an unread input":          {func(s *scene) { s.passes[0].Read["in"].Problem = "in is cut" }, wire.Unknown, "in is cut"},
-		"a missing output":         {func(s *scene) { s.absent = []string{"dlq"} }, wire.Unknown, "no topic dlq"},
-		"undecoded records":        {func(s *scene) { s.passes[0].Undecoded, s.passes[0].Deep = 2, true }, wire.Unknown, "2 records could not be decoded"},
-		"a commit after the scan":  {func(s *scene) { s.passes[0].Before = nil }, wire.Unknown, "yet to be read"},
-		"an end time":              {func(s *scene) { s.passes[0].Until = record.At(s.now.UnixMilli()) }, wire.Unknown, "yet to be read"},
-		"a start time":             {func(s *scene) { s.passes[0].Since = hourAgo }, wire.Unknown, "yet to be read"},
-		"a commit past the end":    {func(s *scene) { s.partition().CommitState = wire.CommitPastEnd }, wire.Unknown, "may or may not"},
-		"a copy without a commit":  {func(s *scene) { s.see("in", 1e9).Partition = 1 }, wire.Unknown, "no commit on that partition"},
+		"dropped":                        {func(*scene) {}, wire.Dropped, "Reached in at 12:00:00 UTC. Group payments has committed past it, but it is not in out or dlq."},
+		"an aborted output":              {func(s *scene) { s.see("out", 1e9).Aborted = true }, wire.Dropped, "A write to out at 12:00:01 UTC was aborted"},
+		"only older ones deleted":        {func(s *scene) { s.output(func(f *logFacts) { f.keptFrom = int64(*hourAgo) }) }, wire.Dropped, ""},
+		"an unreadable config":           {func(s *scene) { s.output(func(f *logFacts) { f.policyKnown = false }) }, wire.Dropped, ""},
+		"a pending output":               {func(s *scene) { s.see("out", 1e9).Pending = true }, wire.Unknown, "transaction is still open"},
+		"an open transaction":            {func(s *scene) { s.logs["dlq"].stable[0] = 29 }, wire.Unknown, "still open in dlq"},
+		"retention":                      {func(s *scene) { s.output(func(f *logFacts) { f.keptFrom = s.now.UnixMilli() }) }, wire.Unknown, "out has lost records"},
+		"compaction":                     {func(s *scene) { s.output(func(f *logFacts) { f.compacted = true }) }, wire.Unknown, "out is compacted"},
+		"a failed look-up":               {func(s *scene) { s.output(func(f *logFacts) { f.err = errors.New("down") }) }, wire.Unknown, "down"},
+		"an unread output":               {func(s *scene) { s.passes[0].Read["dlq"].Problem = "dlq is denied" }, wire.Unknown, "dlq is denied"},
+		"an unread input":                {func(s *scene) { s.passes[0].Read["in"].Problem = "in is cut" }, wire.Unknown, "in is cut"},
+		"a missing output":               {func(s *scene) { s.absent = []string{"dlq"} }, wire.Unknown, "dlq does not exist"},
+		"undecoded records":              {func(s *scene) { s.passes[0].Undecoded, s.passes[0].Deep = 2, true }, wire.Unknown, "2 records could not be decoded"},
+		"a commit after the scan":        {func(s *scene) { s.passes[0].Before = nil }, wire.Unknown, "answer: out and dlq were not read in full."},
+		"an end time":                    {func(s *scene) { s.passes[0].Until = record.At(s.now.UnixMilli()) }, wire.Unknown, "answer: out and dlq were not read in full."},
+		"a start time":                   {func(s *scene) { s.passes[0].Since = hourAgo }, wire.Unknown, "answer: out and dlq were not read in full."},
+		"a commit past the end":          {func(s *scene) { s.partition().CommitState = wire.CommitPastEnd }, wire.Unknown, "may or may not"},
+		"a copy without a commit":        {func(s *scene) { s.see("in", 1e9).Partition = 1 }, wire.Unknown, "no commit on that partition"},
+		"no commit for a watch":          {func(s *scene) { s.neverCommits() }, wire.Blocked, "made none while it was watched. It may be stuck"},
+		"nor an assignment":              {func(s *scene) { s.neverCommits(); s.groups[0].Partitions = nil }, wire.Blocked, "None of its members"},
+		"a listener and a stopped group": {func(s *scene) { s.neverCommits(); s.stages = nil; s.groups = append(s.groups, stopped) }, wire.NoConsumer, "Group audit"},
+		"an older, shared dead letter":   {func(s *scene) { s.stages = []wire.Stage{check, payment[0]}; s.see("dlq", -1e9) }, wire.Unknown, "dead-letter topic dlq at 11:59:59"},
+		"a tail after the end time":      {func(s *scene) { s.seen, s.passes[0].Read["out"].Tail = nil, true }, wire.NeverArrived, "to out well after the end time was not read"},
+		"no pipeline, equal times":       {func(s *scene) { s.stages = nil; s.see("out", 0) }, wire.LastSeen, "same time in in, so which came last cannot be told. Every group on those topics"},
+		"no pipeline, failed reread": {func(s *scene) {
+			s.stages, s.passes = nil, append(s.passes, &pass{Read: map[string]*topicRead{"in": {}}})
+		}, wire.Unknown, "not read in full"},
 		"a denied group":           {func(s *scene) { s.groups, s.lostGroups = nil, lost(wire.Denied) }, wire.Unknown, "could not be read"},
 		"no such group":            {func(s *scene) { s.groups, s.lostGroups = nil, lost(wire.NoSuchGroup) }, wire.NoConsumer, "outside Kafka"},
 		"no members":               {func(s *scene) { s.waits(wire.StatusStopped); s.groups[0].MemberCount = new(0) }, wire.NoConsumer, "no members"},
@@ -100,7 +116,7 @@ func TestEachVerdictNeedsItsEvidence(t *testing.T) {
 		"a retry is no delivery":   {func(s *scene) { s.stages = append(payment[:1:1], retry) }, wire.Dropped, "at pay"},
 		"never arrived":            {func(s *scene) { s.seen = nil }, wire.NeverArrived, "all of that was read"},
 		"only an aborted write":    {func(s *scene) { s.seen[0].Aborted = true }, wire.NeverArrived, "was aborted"},
-		"unseen, but trimmed":      {func(s *scene) { s.seen, s.passes[0].Read["in"].Trimmed = nil, true }, wire.Unknown, "deleted records of in"},
+		"unseen, but trimmed":      {func(s *scene) { s.seen, s.passes[0].Read["in"].Trimmed = nil, true }, wire.Unknown, "in has lost records"},
 		"unseen, but compacted":    {func(s *scene) { s.seen = nil; s.output(func(f *logFacts) { f.compacted = true }) }, wire.Unknown, "compacted"},
 		"no pipeline":              {func(s *scene) { s.stages = nil }, wire.LastSeen, "(payments)"},
 		"no pipeline, no group":    {func(s *scene) { s.stages, s.groups = nil, nil }, wire.LastSeen, "outside Kafka"},
@@ -112,11 +128,24 @@ func TestEachVerdictNeedsItsEvidence(t *testing.T) {
 		f := s.judge(s.seen)
 		assert.Equal(t, c.kind, f.Kind, "%s: %s", name, f.Text)
 		assert.Contains(t, f.Text, c.text, name)
+		assert.NotPanics(t, func() { s.nextStep(f, "o-1", "") }, name)
 	}
 }
 
 func lost(code wire.Code) map[string]*wire.Error {
 	return map[string]*wire.Error{"payments": {Code: code, Message: string(code)}}
+}
+
+func TestDoubtsNameTogetherTheTopicsThatShareACause(t *testing.T) {
+	assert.Equal(t, "a and c were not read in full; b does not exist; 2 records could not be decoded",
+		clauses([]string{"a" + notRead, "b" + isAbsent, "c" + notRead, "a" + notRead, "2 records could not be decoded"}))
+	assert.Equal(t, "v; w; x; and there are 2 more reasons", clauses([]string{"v", "w", "x", "y", "z"}))
+}
+
+func TestTheNextStepForAGroupThatDoesNotExistIsToCheckItsName(t *testing.T) {
+	s := dropped()
+	s.groups, s.lostGroups = nil, lost(wire.NoSuchGroup)
+	assert.Contains(t, s.nextStep(s.judge(s.seen), "o-1", "").Text, "Check the name")
 }
 
 func TestADelayIsDoubtedWhenTimestampsCannotGiveIt(t *testing.T) {

@@ -27,12 +27,16 @@ func (e *evidence) heldUp(g *wire.Group, s *sighting) (_ finding, waits bool) {
 		return say(wire.NoConsumer, false, "does not exist, so nothing is reading it. %s", report.OutsideKafka)
 	case at.Position == wire.NoCommit && *g.MemberCount == 0:
 		return say(wire.NoConsumer, true, "has no members and no commit on that partition, so nothing is reading it.")
+	case at.Position == wire.NoCommit && (!e.attended[g.Name] || g.Type == wire.ShareGroup):
+		return say(wire.Unknown, true, "has members but no commit on that partition. %s", whyNoCommit(at))
 	case at.Position == wire.NoCommit:
-		return say(wire.Unknown, true, "has members but no commit on that partition. It may be stuck before its first commit, have started from the log's end, or keep its offsets elsewhere.")
+		f, _ := say(wire.Blocked, false, "has members but no commit on that partition, and made none while it was watched. %s", whyNoCommit(at))
+		f.uncommitted = true
+		return f, true
 	case p.Moving:
 		return say(wire.InFlight, false, "is %s and moving.%s", distance(at), reachesIn(at, p))
 	case *g.MemberCount == 0:
-		return say(wire.NoConsumer, true, "has no members, and stopped %s.", distance(at))
+		return say(wire.NoConsumer, true, "has no members, and its commit stands %s.", distance(at))
 	case p.Status == wire.StatusRewound:
 		return say(wire.Unknown, true, "is %s. %s", distance(at), p.Reason)
 	case p.Status != wire.StatusStalled:
@@ -43,6 +47,15 @@ func (e *evidence) heldUp(g *wire.Group, s *sighting) (_ finding, waits bool) {
 	f, _ := say(wire.Blocked, false, "is stalled %s", stalledOn(at, p, s))
 	f.Stuck = p.Next
 	return f, true
+}
+
+const unassigned = "None of its members is assigned that partition."
+
+func whyNoCommit(at wire.GroupPosition) string {
+	if at.Owner == nil {
+		return unassigned
+	}
+	return "It may be stuck before its first commit, have started from the log's end, or keep its offsets elsewhere."
 }
 
 func distance(at wire.GroupPosition) string {
@@ -65,7 +78,7 @@ func stalledOn(at wire.GroupPosition, p *wire.PartitionLag, s *sighting) string 
 		text = distance(at) + ", on " + report.PlaceName(*p.Next) + "."
 	}
 	if p.Owner == nil {
-		text += " None of its members is assigned that partition."
+		text += " " + unassigned
 	}
 	return text
 }

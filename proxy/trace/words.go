@@ -2,7 +2,6 @@ package trace
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -46,6 +45,45 @@ func (e *evidence) askedRange() string {
 	return "between " + e.clock(int64(*since)) + " and " + e.clock(int64(*until))
 }
 
+// What can be said of many topics at once. Each follows a topic's name.
+const (
+	notRead     = " was not read in full"
+	isMasked    = " is masked, which could hide the id"
+	isCompacted = " is compacted, so a later record with the same key may have replaced it"
+	isTrimmed   = " has lost records, to retention or an operator, that could have held it"
+	isAbsent    = " does not exist"
+)
+
+var plurals = strings.NewReplacer(" was ", " were ", " is ", " are ", " has ", " have ", " does ", " do ")
+
+// clauses joins doubts into part of a sentence, naming together the topics that share one.
+func clauses(doubts []string) string {
+	var causes []string
+	topics := map[string][]string{}
+	for _, doubt := range doubts {
+		topic, _, _ := strings.Cut(doubt, " ")
+		switch cause := doubt[len(topic):]; cause {
+		case notRead, isMasked, isCompacted, isTrimmed, isAbsent:
+			causes, topics[cause] = append(causes, cause), append(topics[cause], topic)
+		default:
+			causes = append(causes, strings.TrimSuffix(doubt, "."))
+		}
+	}
+	const most = 3
+	causes = distinct(causes)
+	if more := len(causes) - most; more > 1 {
+		causes = append(causes[:most], fmt.Sprintf("and there are %d more reasons", more))
+	}
+	for i, cause := range causes {
+		names := distinct(topics[cause])
+		if len(names) > 1 {
+			cause = plurals.Replace(cause)
+		}
+		causes[i] = some(names, "and") + cause
+	}
+	return strings.Join(causes, "; ")
+}
+
 // some joins the first few items with a conjunction, and counts the rest.
 func some(items []string, conjunction string) string {
 	const most = 4
@@ -61,10 +99,10 @@ func some(items []string, conjunction string) string {
 
 // distinct drops repeats and keeps the order.
 func distinct(items []string) []string {
-	kept := []string{}
+	kept, seen := []string{}, map[string]bool{}
 	for _, item := range items {
-		if !slices.Contains(kept, item) {
-			kept = append(kept, item)
+		if !seen[item] {
+			kept, seen[item] = append(kept, item), true
 		}
 	}
 	return kept

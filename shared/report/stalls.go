@@ -43,6 +43,20 @@ func StallCauses(g *wire.Group, p *wire.PartitionLag) []wire.Cause {
 	})
 }
 
+// NoCommitCauses lists why a group with members may have no commit on a partition.
+func NoCommitCauses() []wire.Cause {
+	return []wire.Cause{{
+		Text: "The consumer fails on the first record that it reads, so it never gets to commit.",
+		Fix:  "Open the partition's oldest record. Mend the consumer, or send the record to a dead-letter topic.",
+	}, {
+		Text: "It started from the log's end, so it will never read this record.",
+		Fix:  "Set auto.offset.reset=earliest, and replay from this offset.",
+	}, {
+		Text: "It does not commit to Kafka, or commits less often than it was watched for. It may then have read this record.",
+		Fix:  "Look in its logs, or watch for longer than its commit interval.",
+	}}
+}
+
 // DropCauses lists how a group comes to commit past a record with nothing to show for it.
 func DropCauses() []wire.Cause {
 	return []wire.Cause{{

@@ -117,6 +117,8 @@ type TracedStage struct {
 	State       StageState `json:"state"`
 	GroupStatus Status     `json:"groupStatus"`
 	GroupReason string     `json:"groupReason"`
+	// GroupCollecting says that the group's status needs more history.
+	GroupCollecting bool `json:"groupCollecting,omitempty"`
 }
 
 // TracedTopic is one lane of a trace.

@@ -136,7 +136,7 @@ func TestTraceWaitsForATransactionAndShowsItAborted(t *testing.T) {
 
 func TestTraceIsUnsureWhenTheOutputMayHaveBeenRemoved(t *testing.T) {
 	t.Parallel()
-	for policy, cause := range map[string]string{"delete": "has deleted records", "compact": "is compacted"} {
+	for policy, cause := range map[string]string{"delete": "has lost records", "compact": "is compacted"} {
 		p := newPayStage(t, []string{"order-1"}, "cleanup.policy="+policy)
 		single.commitOutside(t, p.group, p.in, 1)
 		single.produce(t, p.out, kgo.KeyStringRecord("k", "gone"), kgo.KeyStringRecord("k", "kept"))
