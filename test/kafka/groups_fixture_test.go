@@ -14,6 +14,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/kmsg"
+	"github.com/twmb/franz-go/pkg/kversion"
 
 	"kafseek/shared/wire"
 )
@@ -35,6 +36,29 @@ func (k kafka) commitOutside(t *testing.T, group, topic string, offset int64) {
 	offsets.AddOffset(topic, 0, offset, -1)
 	admin := k.admin(t)
 	eventually(t, func(c *assert.CollectT) { assert.NoError(c, admin.CommitAllOffsets(t.Context(), group, offsets)) })
+}
+
+// commitLongAgo is commitOutside with a commit that is dated in the past. Only
+// version 1 of the request carries a date, and Kafka 4 has dropped that, so there
+// the commit is a new one.
+func (k kafka) commitLongAgo(t *testing.T, group, topic string, offset int64, at time.Time) {
+	t.Helper()
+	k.commitOutside(t, group, topic, offset)
+	offered, err := kmsg.NewPtrApiVersionsRequest().RequestWith(t.Context(), k.client(t))
+	require.NoError(t, err)
+	if !slices.ContainsFunc(offered.ApiKeys, func(key kmsg.ApiVersionsResponseApiKey) bool {
+		return key.ApiKey == kmsg.OffsetCommit.Int16() && key.MinVersion <= 1
+	}) {
+		return
+	}
+	versions := kversion.Stable()
+	versions.SetMaxKeyVersion(kmsg.OffsetCommit.Int16(), 1)
+	dated, err := (&kmsg.OffsetCommitRequest{Group: group, Generation: -1, Topics: []kmsg.OffsetCommitRequestTopic{{
+		Topic: topic, Partitions: []kmsg.OffsetCommitRequestTopicPartition{{Offset: offset, Timestamp: at.UnixMilli()}},
+	}}}).RequestWith(t.Context(), k.client(t, kgo.MaxVersions(versions)))
+	require.NoError(t, err)
+	require.EqualValues(t, 1, dated.Version)
+	require.NoError(t, kerr.ErrorForCode(dated.Topics[0].Partitions[0].ErrorCode))
 }
 
 func (k kafka) awaitCommit(t *testing.T, group, topic string, offset int64) {
@@ -86,17 +110,18 @@ func seekBackToPoison(ctx context.Context, client *kgo.Client, r *kgo.Record) {
 	client.SetOffsets(map[string]map[int32]kgo.EpochOffset{r.Topic: {r.Partition: {Epoch: -1, Offset: r.Offset}}})
 }
 
-// joinAndFallSilent makes a one-member group with this assignment. The member
-// sends no heartbeat, so it is one that has crashed once its session ends.
-func (k kafka) joinAndFallSilent(t *testing.T, group, protocol string, assignment []byte, session time.Duration) {
+// joinByHand makes a one-member group with this assignment. The function that
+// it returns crashes the member: its heartbeats end, and it does not leave.
+func (k kafka) joinByHand(t *testing.T, group, protocol string, assignment []byte, session time.Duration) (crash func()) {
 	t.Helper()
 	client, join := k.client(t), kmsg.NewPtrJoinGroupRequest()
-	join.Group, join.ProtocolType, join.SessionTimeoutMillis, join.RebalanceTimeoutMillis = group, protocol, int32(session.Milliseconds()), 60_000
+	join.Group, join.ProtocolType, join.SessionTimeoutMillis, join.RebalanceTimeoutMillis = group, protocol, int32(session.Milliseconds()), int32(patience.Milliseconds())
 	join.Protocols = []kmsg.JoinGroupRequestProtocol{{Name: "only", Metadata: new(kmsg.ConsumerMemberMetadata).AppendTo(nil)}}
+	beat := kmsg.HeartbeatRequest{Group: group}
 	eventually(t, func(c *assert.CollectT) {
 		joined, err := join.RequestWith(t.Context(), client)
 		require.NoError(c, err)
-		join.MemberID = joined.MemberID
+		join.MemberID, beat.MemberID, beat.Generation = joined.MemberID, joined.MemberID, joined.Generation
 		require.NoError(c, kerr.ErrorForCode(joined.ErrorCode))
 		if assignment == nil {
 			return // it stays in the middle of its rebalance
@@ -108,6 +133,13 @@ func (k kafka) joinAndFallSilent(t *testing.T, group, protocol string, assignmen
 		require.NoError(c, err)
 		require.NoError(c, kerr.ErrorForCode(synced.ErrorCode))
 	})
+	ctx, crash := context.WithCancel(t.Context())
+	go func() {
+		for ; ctx.Err() == nil; time.Sleep(pollEvery) {
+			_, _ = beat.RequestWith(ctx, client) // a lost one shows as a member that has gone
+		}
+	}()
+	return crash
 }
 
 // awaitGroup watches a group over a socket until a sample passes the test.

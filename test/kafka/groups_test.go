@@ -60,9 +60,9 @@ func TestGroupsThatShareAPartitionShowWhatIsUnacknowledged(t *testing.T) {
 func TestGroupsThatAreNotStableConsumersAffectOnlyTheirOwnRows(t *testing.T) {
 	t.Parallel()
 	connect, garbled, rebalancing := newGroupName(), newGroupName(), newGroupName()
-	single.joinAndFallSilent(t, connect, "connect", []byte("\xffconnector"), patience)
-	single.joinAndFallSilent(t, garbled, "consumer", []byte("\x00\x00\x00\x00\x00\x09x"), patience)
-	single.joinAndFallSilent(t, rebalancing, "consumer", nil, patience)
+	single.joinByHand(t, connect, "connect", []byte("\xffconnector"), patience)
+	single.joinByHand(t, garbled, "consumer", []byte("\x00\x00\x00\x00\x00\x09x"), patience)
+	single.joinByHand(t, rebalancing, "consumer", nil, patience)
 
 	list := parseJSON[wire.GroupList](t, single.run(t, "groups", "--json").stdout)
 	for name, state := range map[string]string{connect: "Stable", garbled: "Stable", rebalancing: "CompletingRebalance"} {
@@ -126,12 +126,12 @@ func TestGroupsDoNotLagByTransactionMarkers(t *testing.T) {
 	assert.Regexp(t, done+` +ok +0 `, single.run(t, "groups").stdout)
 }
 
-func TestGroupsThatCommittedBeforeAnyInstanceStartedAreSeenByEach(t *testing.T) {
+func TestGroupsThatCommittedDaysAgoAreSeenByEachInstance(t *testing.T) {
 	t.Parallel()
 	const days = 5 * 24 * time.Hour
 	topic, name := single.topic(t, 1), newGroupName()
 	single.produce(t, topic, &kgo.Record{Timestamp: time.Now().Add(-days)}, &kgo.Record{Timestamp: time.Now().Add(-days)})
-	single.commitOutside(t, name, topic, 1)
+	single.commitLongAgo(t, name, topic, 1, time.Now().Add(-days))
 
 	for _, s := range []*socket{single.serve(t).dial(t), single.serve(t).dial(t)} {
 		on := s.ask(t, wire.Request{Type: wire.AskTopicGroups, TopicGroups: &wire.GroupsOn{Topic: topic}}).TopicGroups
@@ -157,9 +157,11 @@ func TestGroupsLoseAnOwnerThatCrashed(t *testing.T) {
 	s := single.serve(t).dial(t)
 	id := s.send(t, wire.Request{Type: wire.AskGroup, Group: &wire.WatchGroup{Name: name}})
 	assignment := kmsg.ConsumerMemberAssignment{Topics: []kmsg.ConsumerMemberAssignmentTopic{{Topic: topic, Partitions: []int32{0}}}}
-	single.joinAndFallSilent(t, name, "consumer", assignment.AppendTo(nil), 10*time.Second)
+	const shortestSession = 6 * time.Second // that Kafka allows
+	crash := single.joinByHand(t, name, "consumer", assignment.AppendTo(nil), shortestSession)
 
 	s.awaitGroup(t, id, func(g *wire.Group) bool { return g.Partitions[0].Owner != nil })
+	crash()
 	assert.Empty(t, s.awaitGroup(t, id, func(g *wire.Group) bool { return g.Partitions[0].Owner == nil }).Members)
 }
 

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -110,13 +111,28 @@ func TestTraceTellsBlockedFromNoConsumer(t *testing.T) {
 	p.expect(wire.NoConsumer, "order-3")
 }
 
+func TestTraceCallsAConsumerBlockedThatFailsBeforeItsFirstCommit(t *testing.T) {
+	t.Parallel()
+	p := newPayStage(t, []string{"poison", "order-1"})
+	var tries atomic.Int32
+	single.runConsumer(t, p.group, []string{p.in}, func(ctx context.Context, client *kgo.Client, r *kgo.Record) {
+		tries.Add(1)
+		seekBackToPoison(ctx, client, r)
+	})
+	eventually(t, func(c *assert.CollectT) { assert.Positive(c, tries.Load()) })
+	assert.Contains(t, p.expect(wire.Blocked, "order-1").Verdict.Text, "no commit on that partition")
+}
+
 func TestTraceSeesARecordInFlight(t *testing.T) {
 	t.Parallel()
 	p := newPayStage(t, append(slices.Repeat([]string{"x"}, 5000), "order-1"))
+	var commits atomic.Int32
 	single.runConsumer(t, p.group, []string{p.in}, func(ctx context.Context, client *kgo.Client, r *kgo.Record) {
 		commitEach(ctx, client, r)
+		commits.Add(1)
 		time.Sleep(pollEvery)
 	})
+	eventually(t, func(c *assert.CollectT) { assert.Positive(c, commits.Load()) })
 	p.expect(wire.InFlight, "order-1", "--watch", "1m")
 }
 
