@@ -29,13 +29,14 @@ func TestLinksKeepAllStateAndBackWorks(t *testing.T) {
 	for field, text := range typed {
 		b.fill(field, text)
 	}
-	for _, box := range []string{"#case", "#fixed", "#uncommitted", "#regex"} {
+	for _, box := range []string{"#case", "#fixed", "#uncommitted"} {
 		b.click(box, "")
 	}
 	eval[bool](b, `order.focus(), true`)
 	b.press("O")
 	b.button("Run")
 	b.see(hits+" mark", "Porto")
+	b.click("#regex", "")
 	b.fill(refineBox, "l-[59]")
 	b.see(refineCount, "2 of 3")
 	b.click(hits, "")
