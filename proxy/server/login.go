@@ -55,7 +55,7 @@ func (s *Server) login(r *http.Request, c *conn) *access.User {
 		return nil // it had none, and has gone to get one
 	}
 	var req wire.Request
-	user, err := access.User{}, error(access.ErrNoToken)
+	user, err := access.User{}, access.ErrNoToken
 	if json.Unmarshal(message, &req) == nil && req.Type == wire.AskLogin {
 		user, err = s.cfg.Gate.Verify(ctx, req.Token)
 	}

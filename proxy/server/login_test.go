@@ -121,7 +121,9 @@ func TestClustersShareTheSlotsButAHungOneTakesNone(t *testing.T) {
 	_, body := s.request("GET", "/readyz", http.Header{}) //nolint:bodyclose // request closes it
 	assert.Equal(t, "ok\n", body)
 
-	for tail := on("main", wire.Search{Follow: true, Since: "beginning"}); tail.next().Hits == nil; {
+	tail := on("main", wire.Search{Follow: true, Since: "beginning"})
+	for hits = nil; hits == nil; {
+		hits = tail.next().Hits
 	}
 	assert.True(t, on("twin", wire.Search{Follow: true}).next().Progress.Queued)
 }

@@ -54,7 +54,10 @@ func (w *walker) value(paths []fieldPath) {
 }
 
 func (w *walker) member(paths []fieldPath) {
-	inside, hide := descend(paths, string(w.scalar(false)))
+	name := string(w.scalar(false))
+	inside, hide := descend(paths, name)
+	// The decoder lists Protobuf fields that the schema lacks by number, and a path could mean any of them.
+	hide = hide || len(paths) > 0 && name == "@unknown"
 	if w.copyByte(); !hide {
 		w.value(inside)
 		return

@@ -50,6 +50,7 @@ func TestFieldIsHiddenHoweverItIsWritten(t *testing.T) {
 		{`."a.b"`, `{"a.b":1,"a":{"b":2}}`, `{"a.b":"[masked]","a":{"b":2}}`},
 		{".body.pin", `{"body":"{\"pin\":1}"}`, `{"body":"[masked]"}`},
 		{".pin", `"{\"pin\":1}"`, `"[masked]"`},
+		{".pin", `{"id":1,"@unknown":[{"3":1234}]}`, `{"id":1,"@unknown":"[masked]"}`},
 		{".pin", `{"pin":1234`, withheld},
 		{".pin", `{"a":1} {"pin":1234}`, withheld},
 		{".pin", `pin=1234`, withheld},
