@@ -19,6 +19,7 @@ func (s *Server) auditOf(r *http.Request, user access.User, cluster string) *slo
 }
 
 func (s *Server) auditRefusal(r *http.Request, why error) {
+	s.metrics.refusedLogins.Inc()
 	s.cfg.Audit.Warn("audit", "remote", r.RemoteAddr, "request", wire.AskLogin, "outcome", wire.Denied, "reason", why.Error())
 }
 

@@ -48,6 +48,7 @@ type Server struct {
 	tls      *tls.Config // or nil
 	views    views
 	clients  *clients
+	metrics  *metrics
 	sockets  chan struct{} // one entry for each that is open
 	sessions sync.WaitGroup
 }
@@ -67,7 +68,7 @@ func New(cfg Config) (*Server, error) {
 	if s.cfg.PageHits = cmp.Or(cfg.PageHits, PageHits); s.cfg.PageHits > PageHits {
 		return nil, fmt.Errorf("a page holds at most %d hits", PageHits)
 	}
-	s.clients = newClients(cfg.Limits.Shares().Clients)
+	s.clients, s.metrics = newClients(cfg.Limits.Shares().Clients), s.newMetrics()
 	s.views.scanner, s.views.made = scan.New(nil, cfg.Limits), map[string]*view{}
 	s.base = strings.TrimSuffix(path.Clean("/"+strings.TrimSpace(cfg.BasePath)), "/")
 	if !basePathPattern.MatchString(s.base) {
@@ -127,6 +128,7 @@ func (s *Server) routes() http.Handler {
 	for prefix := range map[string]bool{"": true, s.base: true} {
 		mux.HandleFunc("GET "+prefix+"/healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
 		mux.HandleFunc("GET "+prefix+"/readyz", s.ready)
+		mux.Handle("GET "+prefix+"/metrics", s.scrape())
 	}
 	return mux
 }

@@ -92,6 +92,7 @@ func (s *session) dispatch(ctx context.Context, message []byte) {
 			req.Type = "other" // whatever it says stays out of the log
 		}
 		audit(s.log, req, reply, time.Now())
+		s.metrics.count(req, reply, time.Now())
 		s.conn.send(reply)
 	}
 }
@@ -139,6 +140,7 @@ func (s *session) start(ctx context.Context, req wire.Request, size int, handle 
 		}
 		last.ID = req.ID
 		audit(s.log, req, last, began)
+		s.metrics.count(req, last, began)
 		// The id is free before the client can know it, but not while earlier
 		// replies are stuck, or a client that never reads could pile these up.
 		s.conn.writeAfter(encode(last), func() {
