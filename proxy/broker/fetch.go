@@ -30,7 +30,9 @@ type Got struct {
 type Fetched struct {
 	Got       []Got // in the order of the wants
 	Throttled bool
-	loan      *buffer.Buffer
+	// ByName says that the broker, from before Kafka 3.1, did not check the topics' ids.
+	ByName bool
+	loan   *buffer.Buffer
 }
 
 // Release gives the bytes back.
@@ -63,7 +65,7 @@ func (c *Cluster) Fetch(ctx context.Context, leader int32, isolation Isolation, 
 		loan.Release()
 		return nil, err
 	}
-	f := &Fetched{Got: make([]Got, len(wants)), Throttled: resp.ThrottleMillis > 0, loan: loan}
+	f := &Fetched{Got: make([]Got, len(wants)), Throttled: resp.ThrottleMillis > 0, ByName: resp.Version < 13, loan: loan}
 	for i, want := range wants {
 		f.Got[i] = gotFor(want, resp, isolation)
 	}

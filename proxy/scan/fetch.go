@@ -68,7 +68,7 @@ func (s *Scanner) answer(ctx context.Context, j *job) {
 		wants[i] = w.want
 	}
 	err := s.ask(ctx, j, wants)
-	var moved []string
+	var doubtful []string
 	for i, want := range wants {
 		a := &j.answers[i]
 		if a.err = err; err == nil {
@@ -82,19 +82,28 @@ func (s *Scanner) answer(ctx context.Context, j *job) {
 				a.err = start.Err
 			}
 		}
-		if a.err != nil {
-			moved = append(moved, want.Topic)
+		if a.err != nil || j.fetched.ByName && want.TopicID != (broker.TopicID{}) {
+			doubtful = append(doubtful, want.Topic)
 		}
 	}
-	if len(moved) == 0 || ctx.Err() != nil {
-		return
+	if len(doubtful) > 0 && ctx.Err() == nil {
+		s.recheck(ctx, j, doubtful)
 	}
-	topics, _ := s.cluster.Topics(ctx, moved...) // if this fails too, the old leaders are the best guess
-	for i, want := range wants {
-		if slices.ContainsFunc(topics, func(t broker.Topic) bool {
-			return t.Name == want.Topic && t.Err == nil && t.ID != want.TopicID && t.ID != broker.TopicID{} && want.TopicID != broker.TopicID{}
-		}) {
-			j.answers[i] = answer{err: errRemade}
+}
+
+// recheck describes topics again, to learn of new leaders and whether the answers
+// are from the topics that were meant. If that fails, the old facts are the best guess.
+func (s *Scanner) recheck(ctx context.Context, j *job, names []string) {
+	topics, _ := s.cluster.Topics(ctx, names...)
+	for _, t := range topics {
+		for i, w := range j.windows {
+			switch none := (broker.TopicID{}); {
+			case w.want.Topic != t.Name:
+			case t.Err != nil && j.answers[i].err != nil:
+				j.answers[i].err = t.Err
+			case t.Err == nil && t.ID != w.want.TopicID && t.ID != none && w.want.TopicID != none:
+				j.answers[i] = answer{err: errRemade}
+			}
 		}
 	}
 }
