@@ -1,14 +1,11 @@
 package main
 
 import (
-	"bufio"
 	"context"
 	"fmt"
 	"io"
 	"log"
-	"os/exec"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/gorilla/websocket"
@@ -97,28 +94,15 @@ func (b bench) fillCrowd(ctx context.Context) error {
 func (b bench) crowdRound(ctx context.Context) ([]time.Duration, error) {
 	ctx, cancel := context.WithTimeout(ctx, time.Minute)
 	defer cancel()
-	proxy := exec.CommandContext(ctx, b.kafseek, "serve", "--listen", "127.0.0.1:0", "--brokers", b.broker)
-	stdout, err := proxy.StdoutPipe()
-	if err == nil {
-		err = proxy.Start()
-	}
+	p, err := b.startProxy(ctx)
 	if err != nil {
 		return nil, err
 	}
-	defer func() {
-		cancel()
-		_ = proxy.Wait() // it was killed
-	}()
-	line, err := bufio.NewReader(stdout).ReadString('\n')
+	defer p.stop()
+	socket, err := p.dial(ctx)
 	if err != nil {
 		return nil, err
 	}
-	_, address, _ := strings.Cut(strings.TrimSpace(line), "http://")
-	socket, response, err := websocket.DefaultDialer.DialContext(ctx, "ws://"+address+"ws", nil)
-	if err != nil {
-		return nil, err
-	}
-	defer response.Body.Close()
 	defer socket.Close()
 	return timeCrowd(socket)
 }

@@ -1,0 +1,170 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"log"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/gorilla/websocket"
+	"golang.org/x/sync/errgroup"
+
+	"kafseek/shared/record"
+	"kafseek/shared/wire"
+)
+
+const (
+	loadSockets   = 200
+	loadSearchers = 50
+	loadMemory    = 256 << 20
+)
+
+// errand is a kind of search, with the orders that it must find.
+type errand struct {
+	name string
+	make func(records int) (wire.Search, []int)
+}
+
+var errands = []errand{
+	{"the newest 10", func(records int) (wire.Search, []int) {
+		return wire.Search{Caps: wire.Caps{Limit: firstRecords}}, newestFirst(records, firstRecords)
+	}},
+	{"the newest 2,000, in pages", func(records int) (wire.Search, []int) {
+		return wire.Search{Caps: wire.Caps{Limit: 2000}}, newestFirst(records, 2000)
+	}},
+	{"one id, through the whole topic", func(records int) (wire.Search, []int) {
+		n := rand.IntN(records)
+		return wire.Search{Query: orderID(n)}, []int{n}
+	}},
+}
+
+func newestFirst(records, count int) (orders []int) {
+	for n := records - 1; n >= 0 && len(orders) < count; n-- {
+		orders = append(orders, n)
+	}
+	return orders
+}
+
+// load has many clients search one proxy at once, and checks every answer.
+func (b bench) load(ctx context.Context, out io.Writer) error {
+	if _, err := memoryFloor(ctx); err != nil {
+		return err
+	}
+	log.Printf("Searching over %d of %d sockets for %s", loadSearchers, loadSockets, b.loadTime)
+	ctx, cancel := context.WithTimeout(ctx, b.loadTime+commandTimeout)
+	defer cancel()
+	p, err := b.startProxy(ctx)
+	if err != nil {
+		return err
+	}
+	seconds, err := b.drive(ctx, p)
+	peak := p.stop()
+	if err != nil {
+		return err
+	}
+	fmt.Fprintf(out, "\n| %d of %d sockets searching for %s | Right answers | Median | Slowest |\n|---|--:|--:|--:|\n", loadSearchers, loadSockets, b.loadTime)
+	for i, e := range errands {
+		if slices.Sort(seconds[i]); len(seconds[i]) > 0 {
+			fmt.Fprintf(out, "| %s | %d | %.2f s | %.2f s |\n", e.name, len(seconds[i]), median(seconds[i]), slices.Max(seconds[i]))
+		}
+	}
+	fmt.Fprintf(out, "\nThe proxy's peak memory was %s, against a bound of %s.\n", size(peak), size(loadMemory))
+	if peak > loadMemory {
+		return fmt.Errorf("the proxy took %s, which is above %s", size(peak), size(loadMemory))
+	}
+	return nil
+}
+
+// drive gives how long each search took, by errand. Idle sockets must last too.
+func (b bench) drive(ctx context.Context, p *proxy) ([][]float64, error) {
+	sockets := make([]*websocket.Conn, loadSockets)
+	for i := range sockets {
+		var err error
+		if sockets[i], err = p.dial(ctx); err != nil {
+			return nil, err
+		}
+		defer sockets[i].Close()
+	}
+	seconds, end := make([][]float64, len(errands)), time.Now().Add(b.loadTime)
+	var mu sync.Mutex
+	var clients errgroup.Group
+	for i, socket := range sockets {
+		clients.Go(func() error {
+			if i >= loadSearchers {
+				return idle(socket, end)
+			}
+			for turn := i; time.Now().Before(end); turn++ {
+				kind, began := turn%len(errands), time.Now()
+				if err := b.runErrand(socket, dataSets[rand.IntN(len(dataSets))].topic, errands[kind]); err != nil {
+					return fmt.Errorf("%s: %w", errands[kind].name, err)
+				}
+				mu.Lock()
+				seconds[kind] = append(seconds[kind], time.Since(began).Seconds())
+				mu.Unlock()
+			}
+			return nil
+		})
+	}
+	return seconds, clients.Wait()
+}
+
+// idle answers pings until end, and then has one request answered.
+func idle(socket *websocket.Conn, end time.Time) error {
+	asking := time.AfterFunc(time.Until(end), func() {
+		_ = socket.WriteJSON(wire.Request{Type: wire.AskTopicNames, ID: 1}) // the read below fails too
+	})
+	defer asking.Stop()
+	for {
+		var reply wire.Reply
+		if err := socket.ReadJSON(&reply); err != nil {
+			return fmt.Errorf("an idle socket: %w", err)
+		}
+		if reply.Error != nil {
+			return reply.Error
+		}
+		if reply.Type == wire.SayTopicNames {
+			return nil
+		}
+	}
+}
+
+func (b bench) runErrand(socket *websocket.Conn, topic string, e errand) error {
+	search, want := e.make(b.records)
+	search.Topics, search.Since = []string{topic}, "beginning"
+	search.ScanCap, search.ByteCap, search.TimeoutMs = int64(b.records), 4<<30, 120_000
+	var hits []record.Hit
+	err := socket.WriteJSON(wire.Request{Type: wire.AskSearch, ID: 1, Search: &search})
+	for err == nil {
+		var reply wire.Reply
+		err = socket.ReadJSON(&reply)
+		switch hits = append(hits, reply.Hits...); reply.Type {
+		case wire.SayError:
+			return reply.Error
+		case wire.SayPaused:
+			err = socket.WriteJSON(wire.Request{Type: wire.AskMore, ID: 1})
+		case wire.SaySummary:
+			return checkErrand(hits, *reply.Summary, want)
+		}
+	}
+	return err
+}
+
+func checkErrand(hits []record.Hit, summary wire.Summary, want []int) error {
+	if !summary.Complete && summary.Stop != wire.StopLimit {
+		return fmt.Errorf("it stopped (%s) after %d records", summary.Stop, summary.Scanned)
+	}
+	if len(hits) != len(want) {
+		return fmt.Errorf("it found %d hits, not %d", len(hits), len(want))
+	}
+	for i, hit := range hits {
+		if id := orderID(want[i]); string(hit.Key.Stored()) != id || !strings.Contains(string(hit.Value.Stored()), id) {
+			return fmt.Errorf("hit %d is not %s", i+1, id)
+		}
+	}
+	return nil
+}
