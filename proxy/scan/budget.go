@@ -20,7 +20,7 @@ type budget struct {
 
 func (r *run) budget() budget {
 	spent := r.fetchedBytes + r.askedBytes
-	b := budget{scanCap: r.caps.ScanCap, records: r.caps.ScanCap, bytes: r.caps.ByteCap - spent, untouched: spent == 0}
+	b := budget{scanCap: r.caps.ScanCap, records: r.caps.ScanCap - r.tail.retired.scanned, bytes: r.caps.ByteCap - spent, untouched: spent == 0}
 	for _, l := range r.lanes {
 		b.records -= l.read.scanned
 		b.batchBytes = max(b.batchBytes, l.batchBytes)

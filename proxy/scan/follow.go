@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
 	"time"
 
 	"kafseek/proxy/broker"
@@ -27,6 +26,10 @@ type tail struct {
 	caughtUp time.Time
 	reviewed time.Time
 	skipped  int64
+	// absent holds lanes that the brokers have stopped listing, in case they
+	// return. What they and replaced lanes had read is in retired.
+	absent  []*lane
+	retired tally
 }
 
 // keepReading reads in rounds, each up to where the logs then end.
@@ -88,6 +91,9 @@ func (s *Search) extend(ctx context.Context, jump bool) {
 		if l.To = max(l.To, l.Stable); s.uncommitted {
 			l.To = l.End
 		}
+		if first := min(s.offsets.From, l.To); l.At < first { // the log had yet to reach the first offset
+			l.From, l.At = first, first
+		}
 		if jump && l.At < l.To {
 			s.tail.skipped += l.To - l.At
 			l.addGap(wire.Gap{Span: l.unread(false), Reason: "the live tail skipped them to catch up"})
@@ -95,39 +101,4 @@ func (s *Search) extend(ctx context.Context, jump bool) {
 		}
 		l.resume()
 	}
-}
-
-// review gives failed lanes another chance, and starts lanes for partitions and
-// topics that are new or were made again, from their first record.
-func (s *Search) review(ctx context.Context) {
-	s.tail.reviewed = time.Now()
-	fresh, err := s.freshLanes(ctx)
-	if err != nil || len(fresh) > maxLanes {
-		return
-	}
-	fresh = slices.DeleteFunc(fresh, func(l *lane) bool { return !s.mayHoldKey(l) })
-	var unplanned []*lane
-	for i, l := range fresh {
-		at, known := slices.BinarySearchFunc(s.lanes, l, compareLanes)
-		switch {
-		case known && s.lanes[at].Planned && s.lanes[at].topic.idText == l.topic.idText:
-			l.position, l.read, l.gauge = s.lanes[at].position, s.lanes[at].read, s.lanes[at].gauge
-		case l.err == nil:
-			unplanned = append(unplanned, fresh[i])
-		}
-	}
-	s.fixRanges(ctx, unplanned)
-	if ctx.Err() == nil {
-		for _, l := range fresh {
-			l.resume()
-		}
-		s.lanes = fresh
-	}
-}
-
-func compareLanes(a, b *lane) int {
-	if byName := strings.Compare(a.topic.name, b.topic.name); byName != 0 {
-		return byName
-	}
-	return int(a.Partition - b.Partition)
 }

@@ -36,7 +36,9 @@ func (s *Search) plan(ctx context.Context) error {
 	}
 	s.fixRanges(ctx, slices.DeleteFunc(slices.Clone(lanes), func(l *lane) bool { return l.Planned || l.err != nil }))
 	for _, l := range lanes {
-		l.resume()
+		if l.resume(); s.fromNow && !l.Planned {
+			l.Began = s.began
+		}
 		if ctx.Err() != nil && errors.Is(l.err, ctx.Err()) {
 			return l.err
 		}
@@ -111,7 +113,9 @@ func (s *Search) resumedLanes(ctx context.Context) ([]*lane, error) {
 			now = topics[i]
 		}
 		if saved.Positions[0].Partition == wire.WholeTopic {
-			lanes = append(lanes, s.lanesOf(now)...)
+			for _, l := range s.lanesOf(now) {
+				l.Began, lanes = saved.Positions[0].Began, append(lanes, l)
+			}
 			continue
 		}
 		shared := s.newTopic(now)

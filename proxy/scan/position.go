@@ -17,6 +17,9 @@ const maxGaps = 8
 type position struct {
 	Partition int32 `json:"p"`
 	Planned   bool  `json:"ok,omitempty"` // the offsets below are fixed
+	// Began is when a live tail started, kept until the offsets are fixed, or 0.
+	// A partition that could not be read then is read from that time on.
+	Began int64 `json:"w,omitempty"`
 
 	// From and To are the range. While Late is set, To is only its furthest possible end.
 	From int64 `json:"f,omitempty"`
@@ -81,7 +84,7 @@ func (p *position) forgetGaps(unread wire.Span) {
 // sound reports whether a position from a client could have been made here.
 func (p *position) sound() bool {
 	if !p.Planned {
-		return p.Partition >= wire.WholeTopic && p.Late == nil && p.Gaps == nil && p.Edge == nil
+		return p.Partition >= wire.WholeTopic && p.Late == nil && p.Gaps == nil && p.Edge == nil && p.Began >= 0
 	}
 	const furthest = 1 << 62 // keeps arithmetic on offsets from overflowing
 	ordered := func(offsets ...int64) bool { return slices.IsSorted(offsets) }

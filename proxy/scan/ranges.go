@@ -32,6 +32,7 @@ func (s *Search) fixRanges(ctx context.Context, lanes []*lane) {
 	if s.lateFrom() != never {
 		wg.Go(func() { lates = lookUp(lanes, s.lateFrom(), broker.ReadUncommitted) })
 	}
+	missed := s.seekMissed(ctx, lanes)
 	wg.Wait()
 
 	// After records were deleted, a seek can find nothing although a later
@@ -42,7 +43,7 @@ func (s *Search) fixRanges(ctx context.Context, lanes []*lane) {
 
 	for _, l := range lanes {
 		p := l.partition()
-		if l.err = cmp.Or(starts[p].Err, stables[p].Err, firsts[p].Err, lates[p].Err); l.err != nil {
+		if l.err = cmp.Or(starts[p].Err, stables[p].Err, firsts[p].Err, lates[p].Err, missed[p].Err); l.err != nil {
 			continue
 		}
 		from, late := max(starts[p].Offset, firsts[p].Offset), int64(-1)
@@ -54,8 +55,11 @@ func (s *Search) fixRanges(ctx context.Context, lanes []*lane) {
 		if lates != nil {
 			late = lates[p].Offset
 		}
-		if s.fromNow && !s.planned {
+		if s.fromNow && !s.planned || l.Began > 0 {
 			from = min(stables[p].Offset, ends[p].Offset) // what is pending has yet to happen
+		}
+		if first, asked := missed[p]; asked && first.Offset >= 0 {
+			from = min(from, first.Offset)
 		}
 		s.fixRange(l, max(from, s.offsets.From), late, stables[p].Offset, min(ends[p].Offset, s.offsets.To))
 		l.Start = min(max(starts[p].Offset, 0), l.From)
@@ -65,9 +69,18 @@ func (s *Search) fixRanges(ctx context.Context, lanes []*lane) {
 	}
 }
 
+// seekMissed finds where a live tail began, in the lanes that it could not read then.
+func (s *Search) seekMissed(ctx context.Context, lanes []*lane) map[broker.Partition]broker.Offset {
+	missed := slices.DeleteFunc(slices.Clone(lanes), func(l *lane) bool { return l.Began <= 0 })
+	if len(missed) == 0 {
+		return nil
+	}
+	return s.lookUp(ctx, missed, missed[0].Began, broker.ReadUncommitted)
+}
+
 // fixRange sets a lane's range. late is the first offset well past the end time, or -1.
 func (s *Search) fixRange(l *lane, from, late, stable, end int64) {
-	l.Planned, l.End = true, max(end, 0)
+	l.Planned, l.Began, l.End = true, 0, max(end, 0)
 	l.From, l.Stable = min(max(from, 0), l.End), min(max(stable, 0), l.End)
 	if l.To = max(l.From, l.Stable); s.uncommitted {
 		l.To = l.End

@@ -17,7 +17,8 @@ type Search struct {
 	scanner  *Scanner
 	preview  preview
 	counting Counting
-	fromNow  bool // a live tail that reads nothing older
+	fromNow  bool  // a live tail that reads nothing older
+	began    int64 // in milliseconds
 
 	resumed     *cursor // or nil
 	resumedText string
@@ -93,7 +94,7 @@ func (s *Scanner) Prepare(in wire.Search, opts Options) (*Search, error) {
 		return nil, wire.Errorf(wire.BadRequest, "%v", err)
 	}
 	req.sieve = req.query.Sieve()
-	search := &Search{request: req, scanner: s, preview: preview(opts.Preview), counting: opts.Counting, fromNow: startsNow(in), resumedText: in.Cursor}
+	search := &Search{request: req, scanner: s, preview: preview(opts.Preview), counting: opts.Counting, fromNow: startsNow(in), began: opts.Now.UnixMilli(), resumedText: in.Cursor}
 	search.fingerprint = fingerprint(&req, in)
 	if in.Cursor != "" {
 		if search.resumed, err = openCursor(in.Cursor, &search.request); err != nil {

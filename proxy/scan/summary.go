@@ -13,7 +13,8 @@ import (
 
 // read adds up the lanes' tallies as delivered. What was read beyond a held hit
 // will be read again, and is counted then.
-func (s *Search) read() (sum tally) {
+func (s *Search) read() tally {
+	sum := s.tail.retired
 	for _, l := range s.lanes {
 		_, read := l.delivered()
 		sum = sum.plus(read)
@@ -81,7 +82,7 @@ func (s *Search) coverage(l *lane) wire.Coverage {
 	c := wire.Coverage{Topic: l.topic.name, Partition: l.Partition, Gaps: slices.Clone(l.Gaps)}
 	c.Masked = l.topic.mask != nil && l.Planned && s.counting == 0
 	planned, remaining := l.extent(l.newest)
-	if l.err != nil && (remaining > 0 || !l.Planned) {
+	if l.err != nil && (remaining > 0 || !l.Planned || s.follow) {
 		c.Error = l.err.Error()
 	} else if len(l.Gaps) > 0 {
 		gap := l.Gaps[0]
