@@ -5,7 +5,6 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"time"
 
@@ -87,12 +86,15 @@ func (in *invocation) run(args []string) error {
 	if len(args) == 0 || len(args) <= 2 && args[0] == "help" {
 		args = append(args[min(len(args), 1):len(args):len(args)], "--help")
 	}
+	if err := refuseSplitValue(args, in.Now()); err != nil {
+		return err
+	}
 	parsed, err := parser.Parse(args)
 	switch {
 	case helped:
 		return nil
 	case err != nil:
-		return fmt.Errorf("%w; see kafseek --help", err)
+		return usageError(args[0], err)
 	}
 	return parsed.Run(in)
 }

@@ -80,7 +80,10 @@ func TestExactJSONKeepsNullsRepeatsAndBytes(t *testing.T) {
 		`"value":{"text":"ff 01","format":"binary","size":2,"base64":"/wE="},`+
 		`"headers":[{"name":"a","value":null},{"name":"a","value":{"text":"{\"n\":9007199254740993}","format":"json","size":22}}]}`, hit)
 	assert.True(t, strings.HasPrefix(lines[1], `{"type":"summary","stop":"end","complete":true,"hits":1,"scanned":1,`), lines[1])
-	assert.Equal(t, lines[0]+"\n", runCommand(t, "get", "parcels", "0", "0", "--json").stdout)
+	before, refusals, _ := strings.Cut(runCommand(t, "get", "parcels", "0", "0", "--json").stdout, `,"refusals":[`)
+	refusals, after, _ := strings.Cut(refusals, "]")
+	assert.Contains(t, refusals, "it is not UTF-8")
+	assert.Equal(t, lines[0]+"\n", before+after, "get adds only the refusals")
 	assert.Equal(t, "\xff\x01", runCommand(t, "get", "parcels", "0", "0", "--raw").stdout)
 }
 

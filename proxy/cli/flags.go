@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/alecthomas/kong"
+
 	"kafseek/shared/amount"
 	"kafseek/shared/wire"
 )
@@ -58,4 +60,26 @@ func (i *index) UnmarshalText(text []byte) error {
 	n, err := amount.ParseCount(string(text))
 	*i = index(n)
 	return err
+}
+
+// partitionNumber is an index that fits a partition's number.
+type partitionNumber int32
+
+func (p *partitionNumber) UnmarshalText(text []byte) error {
+	n, err := amount.ParseCount(string(text))
+	if *p = partitionNumber(n); err == nil && int64(*p) != n {
+		return fmt.Errorf("there is no partition %d", n)
+	}
+	return err
+}
+
+// words are the last arguments, byte for byte. The parser's own strings lose
+// bytes that are not UTF-8.
+type words []string
+
+func (w *words) Decode(ctx *kong.DecodeContext) error {
+	for _, token := range ctx.Scan.PopWhile(kong.Token.IsValue) {
+		*w = append(*w, token.String())
+	}
+	return nil
 }

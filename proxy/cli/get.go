@@ -77,12 +77,29 @@ func printRaw(in *invocation, hit *record.Hit) {
 		in.err.line("The config masks ", printable(hit.Topic), ", so its stored bytes are withheld. Leave out --raw.")
 		return
 	}
-	_, _ = in.out.Write(hit.Value.Stored())
+	writeRaw(in, string(hit.Value.Stored()))
 	if hit.Value == nil {
 		in.err.line("The value is null, which is not the same as empty.")
 	}
 	if hit.Aborted || hit.Pending {
 		in.err.line("The record is ", hit.Flags()[0], ": a consumer of committed records does not see it.")
+	}
+}
+
+// writeRaw writes the bytes as they are, unless a terminal would act on them.
+func writeRaw(in *invocation, stored string) {
+	shown := stored
+	if in.out.screen {
+		shown = escape(stored, func(r rune) string {
+			if r == '\n' || r == '\t' {
+				return string(r)
+			}
+			return printable(string(r))
+		})
+	}
+	_, _ = in.out.WriteString(shown) // flush reports a failure
+	if shown != stored {
+		in.err.line("\nSome bytes were changed to keep the terminal safe. Send the output to a file or a pipe for the exact ones.")
 	}
 }
 

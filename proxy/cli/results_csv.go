@@ -41,7 +41,7 @@ func (r *csvResults) extra(link string) []string {
 
 // row writes the bytes as they are, unless a terminal would act on them.
 func (r *csvResults) row(row []byte) {
-	if r.out.width == 0 {
+	if !r.out.screen {
 		_, _ = r.out.Write(row) // flush reports a failure
 		return
 	}

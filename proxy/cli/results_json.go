@@ -11,7 +11,14 @@ type jsonResults struct{ *invocation }
 
 func (r jsonResults) hit(hit *record.Hit, link string) { jsonLine(r.out, export.Line(hit, link)) }
 
-func (jsonResults) progress(wire.Progress) {}
+// jsonSearch prints a search as JSON Lines. A live tail has no summary until it
+// ends, so its problems go to standard error as they come.
+type jsonSearch struct {
+	jsonResults
+	text *textResults
+}
+
+func (r jsonSearch) progress(progress wire.Progress) { r.text.warn(progress.Problem) }
 
 func (r jsonResults) summary(summary *wire.Summary) {
 	jsonLine(r.out, struct {

@@ -76,18 +76,24 @@ func (r *textResults) excerpt(f *record.Field, at query.Place, width int) cells 
 }
 
 func (r *textResults) progress(progress wire.Progress) {
+	r.warn(progress.Problem)
 	line := report.Line(progress.Totals)
 	if r.request.Follow {
-		if line = "following · " + line; progress.Problem != r.problem && progress.Problem != "" {
-			r.err.clearStatus()
-			r.err.line(r.err.paint(yellow, "Warning: "+printable(progress.Problem)))
-			_ = r.err.flush() // there is nowhere to report to
-		}
-		r.problem = progress.Problem
+		line = "following · " + line
 	} else if progress.Planned > 0 {
 		line = fmt.Sprintf("%.0f%% · %s", 100*float64(progress.Planned-progress.Remaining)/float64(progress.Planned), line)
 	}
 	r.err.setStatus(line)
+}
+
+// warn tells of a live tail's problem, once.
+func (r *textResults) warn(problem string) {
+	if r.request.Follow && problem != r.problem && problem != "" {
+		r.err.clearStatus()
+		r.err.line(r.err.paint(yellow, "Warning: "+printable(problem)))
+		_ = r.err.flush() // there is nowhere to report to
+	}
+	r.problem = problem
 }
 
 func (r *textResults) summary(s *wire.Summary) {

@@ -12,19 +12,19 @@ import (
 )
 
 type searchCommand struct {
-	Topics string   `arg:"" help:"Names or globs, separated by commas."`
-	Query  []string `arg:"" optional:"" help:"Text to find, a /regex/, or terms such as key=abc. Without one, every record matches."`
+	Topics string `arg:"" help:"Names or globs, separated by commas."`
+	Query  words  `arg:"" optional:"" help:"Text to find, a /regex/, or terms such as key=abc. Without one, every record matches."`
 
 	clusterFlags  `embed:""`
-	Since         string  `placeholder:"1h" help:"Start here: 15m, 14:14, 2026-03-10 14:14, epoch milliseconds or beginning."`
-	Until         string  `placeholder:"now" help:"End before this time."`
-	Late          string  `placeholder:"2m" help:"How late a record may be written and still be found with --until, or all."`
-	Order         string  `placeholder:"newest" help:"Read the newest or the oldest first."`
-	Partition     []int32 `placeholder:"N" help:"Read only these partitions."`
-	Offset        *index  `placeholder:"N" help:"Start at this offset in each partition, oldest first."`
-	UntilOffset   *index  `placeholder:"N" help:"End before this offset."`
-	KeyPartition  bool    `help:"With key=abc, read only the partitions that this key is usually sent to."`
-	Follow        bool    `short:"f" help:"Print hits as they are written, from now or from --since, until interrupted."`
+	Since         string            `placeholder:"1h" help:"Start here: 15m, 14:14, 2026-03-10 14:14, epoch milliseconds or beginning."`
+	Until         string            `placeholder:"now" help:"End before this time."`
+	Late          string            `placeholder:"2m" help:"How late a record may be written and still be found with --until, or all."`
+	Order         string            `placeholder:"newest" help:"Read the newest or the oldest first."`
+	Partition     []partitionNumber `placeholder:"N" help:"Read only these partitions."`
+	Offset        *index            `placeholder:"N" help:"Start at this offset in each partition, oldest first."`
+	UntilOffset   *index            `placeholder:"N" help:"End before this offset."`
+	KeyPartition  bool              `help:"With key=abc, read only the partitions that this key is usually sent to."`
+	Follow        bool              `short:"f" help:"Print hits as they are written, from now or from --since, until interrupted."`
 	capFlags      `embed:""`
 	formatFlags   `embed:""`
 	linkFlag      `embed:""`
@@ -49,8 +49,12 @@ type results interface {
 }
 
 func (c *searchCommand) request() wire.Search {
+	var partitions []int32
+	for _, p := range c.Partition {
+		partitions = append(partitions, int32(p))
+	}
 	return wire.Search{
-		Topics: []string{c.Topics}, Partitions: c.Partition, Query: strings.Join(c.Query, " "),
+		Topics: []string{c.Topics}, Partitions: partitions, Query: strings.Join(c.Query, " "),
 		Since: c.Since, Until: c.Until, Late: c.Late, Order: wire.Order(c.Order),
 		CaseSensitive: c.CaseSensitive, Fixed: c.Fixed, Uncommitted: c.Uncommitted, Caps: c.caps(), Cursor: c.Cursor,
 		Offset: (*int64)(c.Offset), UntilOffset: (*int64)(c.UntilOffset), KeyPartition: c.KeyPartition, Follow: c.Follow, Formats: wire.Formats(c.formatFlags),
@@ -61,7 +65,7 @@ func (c *searchCommand) results(in *invocation, request wire.Search) (results, e
 	text, err := newTextResults(in, request)
 	switch {
 	case c.JSON:
-		return jsonResults{in}, err
+		return jsonSearch{jsonResults{in}, text}, err
 	case c.CSV:
 		return &csvResults{textResults: text, links: c.Link}, err
 	}
@@ -81,6 +85,9 @@ func (c *searchCommand) Run(in *invocation) error {
 	search, err := t.scanner.Prepare(request, opts)
 	if err != nil {
 		return pointAt(request.Query, err)
+	}
+	if err := refuseSplitTopics(in.ctx, t.scanner, c.Topics, c.Query); err != nil {
+		return err
 	}
 	links, err := c.links(t)
 	if err != nil {

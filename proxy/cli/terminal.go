@@ -16,15 +16,17 @@ import (
 // terminal is buffered output, with colour if a person is looking at it.
 type terminal struct {
 	*bufio.Writer
-	width  int // in columns; 0 when it is not a terminal
+	screen bool // it is a terminal, and acts on control characters
+	width  int  // in columns; 0 when it is not a terminal, a dumb one or of unknown size
 	colour bool
 	status bool // a status line is showing
 }
 
 func newTerminal(w io.Writer) *terminal {
 	t := &terminal{Writer: bufio.NewWriterSize(w, 64<<10)}
-	if file, ok := w.(*os.File); ok && os.Getenv("TERM") != "dumb" {
-		t.width, _, _ = term.GetSize(int(file.Fd())) // it fails on a pipe or a file
+	file, ok := w.(*os.File)
+	if t.screen = ok && term.IsTerminal(int(file.Fd())); t.screen && os.Getenv("TERM") != "dumb" {
+		t.width, _, _ = term.GetSize(int(file.Fd())) // without a size it is treated as dumb
 		t.width = max(t.width, 0)
 		t.colour = t.width > 0 && os.Getenv("NO_COLOR") == ""
 	}
