@@ -10,11 +10,12 @@ try {
 
 /**
  * @param {string} name a file beside index.html
+ * @param {RequestCache} cache
  * @param {number[]} [allowed] statuses other than 2xx that are no failure
  * @returns {Promise<Response>}
  */
-async function download(name, allowed = []) {
-  const response = await fetch(name, { cache: "no-cache" });
+async function download(name, cache, allowed = []) {
+  const response = await fetch(name, { cache });
   if (!response.ok && !allowed.includes(response.status)) {
     throw new Error(`${name} could not be fetched (HTTP ${response.status})`);
   }
@@ -25,8 +26,9 @@ async function download(name, allowed = []) {
 async function run() {
   if (typeof WebAssembly === "undefined") throw new Error("this browser has WebAssembly turned off");
   if (typeof Go === "undefined") throw new Error("wasm_exec.js could not be fetched");
+  // The build puts a hash in the program's name, so any copy of it is the right one.
   // config.json is optional, and object stores answer 403 for a file that is not there.
-  const [program, config] = await Promise.all([download("app.wasm"), download("config.json", [403, 404])]);
+  const [program, config] = await Promise.all([download("app.wasm", "default"), download("config.json", "no-cache", [403, 404])]);
   const go = new Go();
   globalThis.kafseekConfig = config.ok ? await config.text() : "";
   // Streaming compilation insists on this type, which many file servers do not know.

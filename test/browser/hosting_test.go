@@ -10,6 +10,8 @@ import (
 	"net/http/httputil"
 	"os"
 	"path"
+	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -22,6 +24,8 @@ import (
 	"kafseek/shared/wire"
 )
 
+var contentHash = regexp.MustCompile(`\.[0-9a-f]{12}\.`)
+
 // fileServer serves dist/site under /static/kafseek/, calling .wasm a plain
 // download. A handler in instead takes the place of the file that it is named after.
 func fileServer(t *testing.T, instead map[string]http.HandlerFunc) (server *httptest.Server, url string) {
@@ -29,7 +33,7 @@ func fileServer(t *testing.T, instead map[string]http.HandlerFunc) (server *http
 	const prefix = "/static/kafseek/"
 	files := http.StripPrefix(prefix, http.FileServer(http.Dir(siteDir)))
 	server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if handler := instead[path.Base(r.URL.Path)]; handler != nil {
+		if handler := instead[contentHash.ReplaceAllString(path.Base(r.URL.Path), ".")]; handler != nil {
 			handler(w, r)
 			return
 		}
@@ -64,7 +68,9 @@ func TestSiteWorksFromAPlainFileServerOnAnotherOrigin(t *testing.T) {
 
 func TestDownloadIsUnderTwoMegabytes(t *testing.T) {
 	t.Parallel()
-	program, err := os.ReadFile(path.Join(siteDir, "app.wasm"))
+	programs, _ := filepath.Glob(path.Join(siteDir, "app.*.wasm"))
+	require.Len(t, programs, 1)
+	program, err := os.ReadFile(programs[0])
 	require.NoError(t, err)
 	var packed bytes.Buffer
 	packer := gzip.NewWriter(&packed)
@@ -83,10 +89,10 @@ func TestPageSaysWhyItCannotStart(t *testing.T) {
 		}
 	}
 	for message, instead := range map[string]map[string]http.HandlerFunc{
-		"app.wasm could not be fetched (HTTP 404)": {"app.wasm": http.NotFound},
-		"config.json should look like":             {"config.json": func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "{proxy") }},
-		"There is no Kafseek proxy at":             {"config.json": http.NotFound},
-		"Reload to get the page":                   {"ws": otherProtocol},
+		".wasm could not be fetched (HTTP 404)": {"app.wasm": http.NotFound},
+		"config.json should look like":          {"config.json": func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "{proxy") }},
+		"There is no Kafseek proxy at":          {"config.json": http.NotFound},
+		"Reload to get the page":                {"ws": otherProtocol},
 	} {
 		_, site := fileServer(t, instead)
 		open(t, site).see(alert, message)
