@@ -42,6 +42,9 @@ type commands struct {
 	Plan    planCommand    `cmd:"" help:"Print a change for you to run with Kafka's own tools."`
 	Check   checkCommand   `cmd:"" help:"Test the way to Kafka, and say how to mend what is wrong."`
 	Version versionCommand `cmd:"" help:"Print the version."`
+
+	Completion completionCommand `cmd:"" help:"Print the script that completes commands in a shell."`
+	Complete   completeCommand   `cmd:"" hidden:""`
 }
 
 // invocation is one run of a command.
