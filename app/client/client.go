@@ -69,6 +69,7 @@ type Client struct {
 	lastID  int64
 	open    map[int64]func(wire.Reply)
 	waiting []wire.Request // asked before hello
+	silence silence
 }
 
 // New makes a client for the websocket at address. It is Offline until asked for something.
@@ -131,6 +132,7 @@ func (c *Client) send(request wire.Request) {
 func (c *Client) write(request wire.Request) {
 	text, _ := json.Marshal(request) // a Request holds nothing that JSON cannot
 	c.socket.Send(text)
+	c.expect(request)
 }
 
 // Connect opens the socket, unless it is open or opening, or waits for SignIn or Choose.
@@ -153,6 +155,7 @@ func (c *Client) Connect() {
 func (c *Client) receive(text []byte) {
 	var reply wire.Reply
 	err := json.Unmarshal(text, &reply)
+	c.silence.hear(reply)
 	switch {
 	case err != nil:
 		c.fail(Offline, fmt.Sprintf("%s sent something that is not Kafseek's protocol: %v", c.address, err))
@@ -200,11 +203,7 @@ func (c *Client) greet(hello *wire.Hello) {
 
 func (c *Client) closed() {
 	if c.state == Online {
-		c.hangUp()
-		c.state = Offline
-		// One try only: a gateway's idle timeout heals by itself, and a proxy that is down is not hammered.
-		c.stop = c.network.After(reconnectWait, c.Connect)
-		c.endRequests("The connection to the proxy was cut.")
+		c.cut("The connection to the proxy was cut.")
 		return
 	}
 	c.hangUp()
@@ -213,8 +212,17 @@ func (c *Client) closed() {
 	})
 }
 
+func (c *Client) cut(message string) {
+	c.hangUp()
+	c.state = Offline
+	// One try only: a gateway's idle timeout heals by itself, and a proxy that is down is not hammered.
+	c.stop = c.network.After(reconnectWait, c.Connect)
+	c.endRequests(message)
+}
+
 func (c *Client) hangUp() {
 	c.stop()
+	c.silence.forget()
 	if c.socket != nil {
 		c.socket.Close()
 		c.socket = nil
