@@ -106,19 +106,27 @@ type planRetention struct {
 func (c *planRetention) Run(in *invocation) error {
 	ask := &wire.Configure{Topic: c.Topic}
 	if c.Time != "" {
-		// As a setting, a bare 7 would be seven milliseconds.
-		if text := strings.TrimSpace(c.Time); text != "0" && strings.Trim(text, "0123456789,_ ") == "" {
+		if text, bare := unitless(c.Time); bare {
 			return fmt.Errorf("--time %s needs a unit, as in %[1]sd or %[1]sms", text)
 		}
 		ask.Set = append(ask.Set, "retention.ms="+c.Time)
 	}
 	if c.Size != "" {
+		if text, bare := unitless(c.Size); bare {
+			return fmt.Errorf("--size %s needs a unit, as in %[1]sGiB or %[1]sB", text)
+		}
 		ask.Set = append(ask.Set, "retention.bytes="+c.Size)
 	}
 	if len(ask.Set) == 0 {
 		return errors.New("say what to keep, with --time 7d, --size 10GiB or both")
 	}
 	return c.print(in, wire.PlanRequest{Configure: ask})
+}
+
+// unitless finds a bare 7, which as a setting would be seven milliseconds or bytes.
+func unitless(typed string) (text string, bare bool) {
+	text = strings.TrimSpace(typed)
+	return text, text != "0" && strings.Trim(text, "0123456789,_ ") == ""
 }
 
 type planConfig struct {

@@ -34,9 +34,9 @@ func (d *draft) warn(format string, args ...any) {
 	d.Warnings = append(d.Warnings, fmt.Sprintf(format, args...))
 }
 
-// step adds a run of one of Kafka's tools. text becomes a comment in the script,
-// so it must be the project's own words, without a quote mark: an interactive
-// zsh does not know comments.
+// step adds a run of one of Kafka's tools. text may become a comment in the
+// script, so it must be the project's own words, without a quote mark: an
+// interactive zsh does not know comments.
 func (d *draft) step(to *wire.Procedure, text, tool string, args ...string) {
 	words := []string{tool, "--bootstrap-server", quote(d.bootstrap)}
 	for _, arg := range args {
@@ -62,6 +62,10 @@ func scripted(p wire.Procedure) wire.Procedure {
 	if len(p.Steps) == 0 {
 		return p
 	}
+	if len(p.Files)+len(p.Steps) == 1 {
+		p.Script = fmt.Sprintf("# %s\n%s\n", p.Steps[0].Text, p.Steps[0].Command)
+		return p
+	}
 	var script strings.Builder
 	for _, file := range p.Files {
 		end := "EOF"
@@ -71,11 +75,10 @@ func scripted(p wire.Procedure) wire.Procedure {
 		fmt.Fprintf(&script, "cat > %s <<'%s'\n%s%s\n", quote(file.Name), end, file.Content, end)
 	}
 	for _, step := range p.Steps {
-		fmt.Fprintf(&script, "# %s\n%s\n", step.Text, step.Command)
+		// Not a comment: pasted into zsh, that is a failed command, and set -e would stop at it.
+		fmt.Fprintf(&script, "echo %s >&2\n%s\n", quote(step.Text), step.Command)
 	}
-	if p.Script = script.String(); len(p.Files)+len(p.Steps) > 1 {
-		p.Script = "(\nset -e\n" + p.Script + ")\n"
-	}
+	p.Script = "(\nset -e\n" + script.String() + ")\n"
 	return p
 }
 

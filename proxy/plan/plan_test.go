@@ -15,6 +15,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kfake"
 	"github.com/twmb/franz-go/pkg/kgo"
+	"github.com/twmb/franz-go/pkg/kmsg"
 	"pgregory.net/rapid"
 
 	"kafseek/proxy/broker"
@@ -38,6 +39,7 @@ func TestAShellPassesEveryWordAndFileOnAsItIs(t *testing.T) {
 	out, err := sh.Output()
 	require.NoError(t, err)
 	assert.Equal(t, slices.Concat([]string{"--bootstrap-server", "[::1]:9092"}, words, []string{""}), strings.Split(string(out), "\x00"))
+	assert.NotContains(t, scripted(d.Procedure).Script, "\n#", "an interactive zsh would stop at a comment")
 	written, err := os.ReadFile(filepath.Join(sh.Dir, "a file"))
 	require.NoError(t, err)
 	assert.Equal(t, content, string(written))
@@ -59,7 +61,7 @@ func TestSettingsAreReadAsPeopleWriteThem(t *testing.T) {
 		require.NoError(t, err, typed)
 		assert.Equal(t, want, addConfig(settings))
 	}
-	for _, typed := range []string{"retention.ms", "retention.ms=", "retention.ms=soon", "segment.bytes=lots", "a b=1", "=1", "cleanup.policy=keep", "a=b=c", "a=x],b", "a=x\ny"} {
+	for _, typed := range []string{"retention.ms", "retention.ms=", "retention.ms=soon", "retention.ms=1M", "segment.bytes=lots", "a b=1", "=1", "cleanup.policy=keep", "a=b=c", "a=x],b", "a=x\ny"} {
 		_, err := parseSettings([]string{typed})
 		assert.Error(t, err, typed)
 	}
@@ -109,7 +111,7 @@ func TestTheWayBackRestoresEveryListOfReplicas(t *testing.T) {
 }
 
 // newPlanner serves new.parcels, with ten records an hour apart on partition 0 of two, and billing's commit at 4.
-func newPlanner(t *testing.T) *Planner {
+func newPlanner(t *testing.T) (*Planner, *kfake.Cluster) {
 	const topic = "new.parcels"
 	fake := kafkatest.Fake(t, kfake.NumBrokers(3))
 	require.NoError(t, fake.CreateTopic(topic, 2, map[string]string{"retention.ms": "86400000"}))
@@ -122,11 +124,11 @@ func newPlanner(t *testing.T) *Planner {
 	require.NoError(t, kadm.NewClient(client).CommitAllOffsets(t.Context(), "billing", offsets))
 	cluster := broker.New(broker.Config{Seeds: fake.ListenAddrs()})
 	t.Cleanup(cluster.Close)
-	return New(broker.NewAside(cluster), scan.New(cluster, scan.Limits{}), lag.New(cluster))
+	return New(broker.NewAside(cluster), scan.New(cluster, scan.Limits{}), lag.New(cluster)), fake
 }
 
 func TestAPlanWarnsOfWhatItCostsOrSaysWhyItIsRefused(t *testing.T) {
-	planner := newPlanner(t)
+	planner, _ := newPlanner(t)
 	for request, says := range map[string]string{
 		`{}`: "exactly one",
 		`{"create":{"topic":"new.parcels","partitions":1}}`:                                   "already exists",
@@ -170,5 +172,31 @@ func TestAPlanWarnsOfWhatItCostsOrSaysWhyItIsRefused(t *testing.T) {
 		}
 		assert.Contains(t, plan.Summary+strings.Join(plan.Warnings, " "), says, request)
 		assert.Equal(t, len(plan.Changes) == 0, plan.Script == "", request)
+	}
+}
+
+func TestAResetSkipsNothingWhenKafkaMissesATime(t *testing.T) {
+	planner, fake := newPlanner(t)
+	fake.ControlKey(kmsg.ListOffsets.Int16(), func(req kmsg.Request) (kmsg.Response, error, bool) {
+		for _, topic := range req.(*kmsg.ListOffsetsRequest).Topics {
+			for i, p := range topic.Partitions {
+				if p.Timestamp >= 0 {
+					topic.Partitions[i].Timestamp = time.Now().UnixMilli() // later than any record
+				}
+			}
+		}
+		return nil, nil, false
+	})
+	ask := wire.ResetOffsets{Group: "billing", Topic: "new.parcels", To: "2d"}
+	plan, err := planner.Plan(t.Context(), wire.PlanRequest{Reset: &ask}, time.Now())
+	require.NoError(t, err)
+	assert.Equal(t, wire.Change{What: "new.parcels/0", Before: "4", After: "0"}, plan.Changes[0])
+}
+
+func TestEmptyingABrokerWarnsOfTopicsOutsideThePlan(t *testing.T) {
+	for from, warnings := range map[int32]int{1: 0, 3: 1} {
+		d := new(draft)
+		d.warnOfEmptying([]*placing{{before: []int32{from}, after: []int32{2}}}, []broker.LiveBroker{{ID: 1}, {ID: 2}})
+		assert.Len(t, d.Warnings, warnings)
 	}
 }

@@ -45,6 +45,7 @@ func (pl *Planner) rebalance(ctx context.Context, d *draft, ask wire.Rebalance) 
 	d.Title, d.Summary = "Rebalance replicas", "The replicas and preferred leaders are as even as they can be."
 	if changed := slices.DeleteFunc(slices.Clone(placings), func(p *placing) bool { return slices.Equal(p.before, p.after) }); len(changed) > 0 {
 		d.describeBrokers(placings)
+		d.warnOfEmptying(changed, onto)
 		d.describeMoves(changed, ask.Throttle)
 		d.reassignBothWays(changed, ask.Throttle)
 	}
@@ -179,6 +180,16 @@ func (d *draft) describeBrokers(placings []*placing) {
 	}
 	for _, id := range slices.Sorted(maps.Keys(burdens)) {
 		d.change(fmt.Sprint("broker ", id), burdens[id][0].String(), burdens[id][1].String())
+	}
+}
+
+// warnOfEmptying keeps "0 replicas" from being read as leave to retire a broker.
+func (d *draft) warnOfEmptying(changed []*placing, onto []broker.LiveBroker) {
+	staying := broker.Layout{Brokers: onto}
+	if slices.ContainsFunc(changed, func(p *placing) bool {
+		return slices.ContainsFunc(p.before, func(id int32) bool { return !staying.Live(id) })
+	}) {
+		d.warn("A broker is emptied only of the topics in this plan, which leaves out any that were not named or may not be described. Check that it holds nothing before you retire it.")
 	}
 }
 

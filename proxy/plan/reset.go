@@ -86,7 +86,7 @@ func (pl *Planner) targets(ctx context.Context, t broker.TopicLayout, ask wire.R
 		case at.IsZero():
 			found, where = starts, "the oldest kept record"
 		case at.Before(now):
-			found, where = pl.offsets(ctx, t, at.UnixMilli()), "the first record stamped "+when.Format(at)+" or later"
+			found, where = pl.seek(ctx, t, at.UnixMilli(), starts), "the first record stamped "+when.Format(at)+" or later"
 		}
 	}
 	for id := range t.Partitions {
@@ -107,6 +107,19 @@ func (pl *Planner) targets(ctx context.Context, t broker.TopicLayout, ask wire.R
 		targets = append(targets, target{id, offset})
 	}
 	return targets, where, nil
+}
+
+// seek looks up a time. After records were deleted, Kafka can find nothing
+// although a later segment has a match. Going to the end would then skip every
+// record, so the log's start stands in: the group reads too much, not too little.
+func (pl *Planner) seek(ctx context.Context, t broker.TopicLayout, at int64, starts []broker.Offset) []broker.Offset {
+	found, newest := pl.offsets(ctx, t, at), pl.offsets(ctx, t, broker.MaxTimestamp)
+	for i, top := range newest {
+		if found[i].Err == nil && found[i].Offset < 0 && top.Err == nil && top.Offset >= starts[i].Offset && top.Timestamp >= at {
+			found[i] = starts[i]
+		}
+	}
+	return found
 }
 
 func (d *draft) moveCommits(g *wire.Group, topic string, targets []target) {

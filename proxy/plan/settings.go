@@ -15,6 +15,9 @@ type setting struct{ name, value string }
 
 var settingName = regexp.MustCompile(`^[a-z][a-z0-9._-]{0,199}$`)
 
+// monthsOrMinutes finds 1M. A search can take it for a minute, but here that would delete a month of records.
+var monthsOrMinutes = regexp.MustCompile(`^[\d., ]+M$`)
+
 const maxSettings = 100
 
 func parseName(text string) (string, error) {
@@ -64,6 +67,8 @@ func parseValue(name, text string) (string, error) {
 	case notNumber == nil:
 	case strings.HasPrefix(name, "retention.") && slices.Contains([]string{"forever", "for ever", "unlimited", "infinite"}, word):
 		number = -1
+	case strings.HasSuffix(name, ".ms") && monthsOrMinutes.MatchString(text):
+		return "", refuse("%.40q could be months or minutes; write days or minutes, as in 30d or 30min", text)
 	case strings.HasSuffix(name, ".ms"):
 		if number, err = amount.ParseCount(text); err != nil || strings.ContainsFunc(text, unicode.IsLetter) { // 5m is no five million
 			length, err := amount.ParseDuration(text)

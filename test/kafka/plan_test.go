@@ -235,7 +235,7 @@ func TestThePlanToRebalanceRunsBothWays(t *testing.T) {
 	output := k.operate(t, plan.Undo.Script)
 	k.awaitReplicas(t, topic, before...)
 	if strings.Contains(output, "in progress") {
-		k.operate(t, plan.Undo.Script[:strings.Index(plan.Undo.Script, "# ")]+plan.Undo.Steps[1].Command+"\n)")
+		k.operate(t, plan.Undo.Script[:strings.Index(plan.Undo.Script, "echo ")]+plan.Undo.Steps[1].Command+"\n)")
 	}
 	k.awaitOverrides(t, topic, map[string]string{}) // the throttle has gone
 	assert.EqualValues(t, 6, k.countOf(t, topic).Records)
