@@ -48,6 +48,9 @@ func (c *Cluster) seedOddities(ctx context.Context) error {
 			return fmt.Errorf("write %s: %w", topic.name, err)
 		}
 	}
+	if err := c.writeAll(ctx, stock, c.newItems()); err != nil {
+		return fmt.Errorf("write %s: %w", stock, err)
+	}
 	c.brokers.Compact()
 	commits := make([]int64, clickPartitions)
 	for partition := range commits {
@@ -89,7 +92,7 @@ func (c *Cluster) clickRecords() (records []*kgo.Record) {
 
 // stockRecords writes each item's level many times, and ends the last few items with tombstones.
 func (c *Cluster) stockRecords() (records []*kgo.Record) {
-	const items, updates, withdrawn = 200, 3000, 6
+	const items, updates, withdrawn = 200, 2998, 6
 	for n := range updates {
 		item := n % items
 		// The embedded brokers move a log's start to the first record that
@@ -102,6 +105,17 @@ func (c *Cluster) stockRecords() (records []*kgo.Record) {
 			r.Value = fmt.Appendf(nil, `{"item":%d,"inStock":%d}`, item, n*53%97)
 		}
 		records = append(records, r)
+	}
+	return records
+}
+
+// newItems end each partition with a batch of one new key, since the embedded brokers never compact the last batch.
+func (c *Cluster) newItems() (records []*kgo.Record) {
+	for partition := range int32(2) {
+		item := 202 + partition
+		records = append(records, &kgo.Record{
+			Partition: partition, Timestamp: c.started, Key: fmt.Appendf(nil, "item-%03d", item), Value: fmt.Appendf(nil, `{"item":%d,"inStock":40}`, item),
+		})
 	}
 	return records
 }
@@ -124,8 +138,8 @@ func (c *Cluster) payoutRecords() (records []*kgo.Record) {
 
 func topicExamples() []wire.Example {
 	return []wire.Example{
-		{Title: "Settle a count", Detail: "The end offsets of " + clicks + " promise more records than it holds. See where the rest went.", Link: "#/topic/" + clicks},
-		{Title: "See what compaction keeps", Detail: stock + " has 3,000 offsets and only a few hundred records.", Link: "#/topic/" + stock},
+		{Title: "Settle a count", Detail: "The end offsets of " + clicks + " promise more records than it holds. See where the rest went.", Link: "#/topic/" + clicks + "?count=1"},
+		{Title: "See what compaction keeps", Detail: stock + " has 3,000 offsets, and one record for each of its 204 items.", Link: "#/topic/" + stock + "?count=1"},
 		{Title: "Find the hot partition", Detail: "One merchant writes most of " + payouts + ".", Link: "#/topic/" + payouts},
 	}
 }

@@ -21,7 +21,7 @@ func TestEachTopicExampleShowsWhatItPromises(t *testing.T) {
 	inv := inventory.New(broker.NewAside(kafka), scan.New(kafka, scan.Limits{}), lag.New(kafka))
 	topics, counts := map[string]wire.Topic{}, map[string]wire.Counted{}
 	for _, example := range cluster.Examples() {
-		if name, ok := strings.CutPrefix(example.Link, "#/topic/"); ok {
+		if name, ok := strings.CutPrefix(strings.TrimSuffix(example.Link, "?count=1"), "#/topic/"); ok {
 			var err error
 			topics[name], err = inv.Topic(t.Context(), wire.WatchTopic{Name: name}, 0)
 			require.NoError(t, err)
@@ -31,7 +31,8 @@ func TestEachTopicExampleShowsWhatItPromises(t *testing.T) {
 	}
 	assert.EqualValues(t, 2100, counts[clicks].Deleted)
 	assert.Equal(t, analytics.group, topics[clicks].AtRisk[0].Group)
-	assert.Greater(t, counts[stock].Compacted, int64(2000))
+	assert.EqualValues(t, 3000, counts[stock].EndOffsetSum)
+	assert.EqualValues(t, 204, counts[stock].Records)
 	assert.Zero(t, counts[stock].Deleted)
 	assert.Positive(t, *counts[stock].Tombstones)
 	assert.Equal(t, new(int32(4)), topics[payouts].Evenness.Hot)
