@@ -53,7 +53,7 @@ func (p *Page) headView() g.Node {
 		h.Div(h.ID("cluster-notices"), p.watch.Stale(), ui.Warnings(c.Errors)),
 		ui.Stats(
 			ui.Stat("Offline", p.faults(&c.Offline, ui.Failure), "partitions with no leader"),
-			ui.Stat("Below minimum ISR", p.faults(c.BelowMinISR, ui.Failure), "refuse acks=all"),
+			ui.Stat("Below minimum ISR", p.faults(c.BelowMinISR, ui.Failure), "may refuse acks=all"),
 			ui.Stat("Under-replicated", p.faults(&c.UnderReplicated, ui.Warning), "a replica is out of sync"),
 			ui.Stat("Partitions", number(c.PartitionCount), "in "+amount.Plural(int64(c.TopicCount), "topic")),
 			ui.Stat("On disk", ui.Reading(ui.SizeText(c.Size), c.Pending), "over all replicas"),
@@ -68,9 +68,8 @@ func (p *Page) faults(n *int, tone ui.Tone) g.Node {
 	return h.Span(g.If(*n > 0, h.Class(string(tone))), number(*n))
 }
 
-// rate needs two samples, so a missing one is on its way unless something has failed.
 func (p *Page) rate(text string, reachable bool) g.Node {
-	return ui.Reading(text, reachable && len(p.cluster.Errors) == 0)
+	return ui.Reading(text, reachable && p.cluster.Settling)
 }
 
 func number(n int) g.Node { return g.Text(amount.Count(int64(n))) }

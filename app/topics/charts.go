@@ -41,7 +41,7 @@ func (t *topic) trafficView() g.Node {
 	}))
 	traffic := t.traffic()
 	if traffic == nil {
-		return ui.Tile("traffic", "Traffic", choices, h.Div(h.Class("chart-blank"), ui.Reading("", mayCome(t.sample))))
+		return ui.Tile("traffic", "Traffic", choices, h.Div(h.Class("chart-blank"), ui.Reading("", t.watch.Failure == nil)))
 	}
 	all, loc := traffic.Bars, t.env.Browser.Now().Location()
 	layout := "15:04"

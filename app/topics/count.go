@@ -115,7 +115,7 @@ func (c *counter) see(reply wire.Reply) {
 	if reply.Progress != nil {
 		c.progress, c.cursor = *reply.Progress, cmp.Or(reply.Progress.Cursor, c.cursor)
 	}
-	if reply.Count != nil {
+	if reply.Count != nil && (c.counted == nil || !reply.Count.Blank()) {
 		c.counted, c.cursor = reply.Count, cmp.Or(reply.Count.Cursor, c.cursor)
 		// Only the last answer can say that nothing is missing.
 		c.counted.Complete = c.counted.Complete && reply.Type == wire.SayCount

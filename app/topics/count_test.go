@@ -76,3 +76,15 @@ func TestCountOfUnreachablePartitionsIsNotZero(t *testing.T) {
 	v.Reply(wire.Reply{Type: wire.SayCount, Count: &wire.Counted{Topic: "orders", Missing: 3}})
 	assert.Regexp(t, "Partial.*offsetsunknown.*spanunknown.*Recordsunknown.*could not be counted", v.text())
 }
+
+func TestCountCancelledInTheQueueShowsNoZerosAndLosesNothing(t *testing.T) {
+	v := open(t, "#/count/orders")
+	v.Reply(wire.Reply{Type: wire.SayCount, Count: &wire.Counted{Topic: "orders"}})
+	assert.Regexp(t, "offsetsunknown.*spanunknown", v.text())
+
+	v.do(page.Submit, "count", "")
+	v.Reply(wire.Reply{Type: wire.SayCount, Count: counted(12, 10, "next")})
+	v.do(page.Click, "count-continue", "")
+	v.Reply(wire.Reply{Type: wire.SayCount, Count: &wire.Counted{Topic: "orders", Cursor: "next"}})
+	assert.Regexp(t, "Partial.*Continue.*at least 12", v.text())
+}

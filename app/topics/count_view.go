@@ -113,10 +113,10 @@ func (c *counter) resultView() g.Node {
 func countStats(n *wire.Counted, ranged bool) g.Node {
 	bound := func(value int64, exact bool) g.Node {
 		switch {
+		case n.Blank():
+			return ui.Reading("", false)
 		case exact:
 			return g.Text(amount.Count(value))
-		case n.EndOffsetSum == 0:
-			return ui.Reading("", false)
 		}
 		return h.Span(h.Class("warning"), g.Text("at least "+amount.Count(value)))
 	}

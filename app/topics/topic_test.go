@@ -88,3 +88,16 @@ func TestOverridesComeFirstAndWhatKafkaSaysStaysText(t *testing.T) {
 	assert.Contains(t, v.html(), `href="#/group/%3Cimg%3E%2Fa"`)
 	assert.NotRegexp(t, "<img|<b>", v.html())
 }
+
+func TestWhatIsOnItsWayIsToldFromWhatCannotBeKnown(t *testing.T) {
+	denied := []string{"The sizes are unknown."}
+	for want, s := range map[string]wire.Topic{
+		"Writtennot known yet.*Groupsnot known yet": {Settling: true, Errors: denied},
+		"Writtenunknown.*Groupsunknown":             {Groups: []wire.Group{}},
+		"GroupsNo group was found":                  {Groups: []wire.Group{}, TopicRow: wire.TopicRow{GroupCount: new(0)}},
+	} {
+		v := open(t, "#/topic/orders")
+		v.sample(s)
+		assert.Regexp(t, want, v.text())
+	}
+}

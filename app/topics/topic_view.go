@@ -45,9 +45,6 @@ func (t *topic) searchLink(pairs ...string) string {
 	return ui.Relink(route.Route{Page: "search"}, append([]string{"topics", t.name}, pairs...)...)
 }
 
-// mayCome reports whether what is missing can still be on its way.
-func mayCome(s *wire.Topic) bool { return s.Pending || s.Error == "" && len(s.Errors) == 0 }
-
 func (t *topic) headView() g.Node {
 	s, now := t.sample, t.env.Browser.Now()
 	tone, word := ui.HealthLook(s.Health)
@@ -69,9 +66,9 @@ func (t *topic) headView() g.Node {
 			ui.Stat("Partitions", g.Text(amount.Count(int64(s.PartitionCount))), amount.Plural(int64(s.Replication), "replica")+" each"),
 			ui.Stat("Offset span", ui.Reading(ui.CountText(s.OffsetSpan), s.Pending), "not a count of records"),
 			ui.Stat("On disk", ui.Reading(ui.SizeText(s.Size), s.Pending), "over all replicas"),
-			ui.Stat("Written", ui.Reading(report.Rate(s.WriteRate), mayCome(s)), "offsets"),
-			ui.Stat("Bytes in", ui.Reading(report.ByteRate(s.ByteRate), mayCome(s)), "as stored"),
-			ui.Stat("Read", ui.Reading(report.Rate(s.ReadRate), mayCome(s)), "by groups' commits"),
+			ui.Stat("Written", ui.Reading(report.Rate(s.WriteRate), s.Settling), "offsets"),
+			ui.Stat("Bytes in", ui.Reading(report.ByteRate(s.ByteRate), s.Settling), "as stored"),
+			ui.Stat("Read", ui.Reading(report.Rate(s.ReadRate), s.Settling), "by groups' commits"),
 			ui.Stat("Last write", lastWrite(&s.TopicRow, now, &s.SampledAt), "by its timestamp")),
 		ui.Remark("Rates cover about the last half minute. "+report.BytesOutUnseen))
 }
@@ -105,8 +102,8 @@ func (t *topic) groupsView() g.Node {
 	s := t.sample
 	var content g.Node
 	switch {
-	case s.Groups == nil:
-		content = h.P(h.Class("note"), ui.Reading("", mayCome(s)))
+	case len(s.Groups) == 0 && s.GroupCount == nil:
+		content = h.P(h.Class("note"), ui.Reading("", s.Groups == nil && s.Settling))
 	case len(s.Groups) == 0:
 		content = ui.Remark("No group was found with a commit or an assignment on this topic. " + report.OutsideKafka)
 	default:
@@ -125,7 +122,7 @@ func (t *topic) groupRow(group *wire.Group) []g.Node {
 	}
 	return []g.Node{
 		ui.GroupLink(group.Name), ui.StatusBadge(group.Status, group.Collecting, ""), g.Text(report.TotalLag(group.GroupRow)),
-		waiting, ui.Reading(report.Rate(group.ReadRate), group.Lag != nil && !group.Partial), h.Span(h.Class("words"), g.Text(group.Reason)),
+		waiting, ui.Reading(report.Rate(group.ReadRate), t.sample.Settling), h.Span(h.Class("words"), g.Text(group.Reason)),
 		h.A(h.Href(plan.Link(plan.Reset, "group", group.Name, "topic", t.name)), g.Text("reset")),
 	}
 }
@@ -156,7 +153,7 @@ func (t *topic) partitionsView() g.Node {
 			h.Span(g.If(p.Error != "", h.Title(p.Error)), ui.HealthBadge(p.Health)), g.Text(ui.LeaderText(p.Leader)),
 			g.Text(report.BrokerIDs(p.Replicas)), ui.BrokerList(p.ISR),
 			ui.Reading(ui.CountText(p.Start), s.Pending), ui.Reading(ui.CountText(p.End), s.Pending), when(p.Oldest), when(p.Newest),
-			ui.Reading(ui.SizeText(p.Size), s.Pending), ui.Reading(report.Rate(p.WriteRate), p.Error == "" && p.Leader != nil),
+			ui.Reading(ui.SizeText(p.Size), s.Pending), ui.Reading(report.Rate(p.WriteRate), s.Settling && p.Error == ""),
 		}
 	}), ui.Remark("Times are in "+loc.String()+". A partition's size is that of its leader's replica."))
 }

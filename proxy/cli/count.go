@@ -70,13 +70,15 @@ var countInks = map[string]struct {
 }
 
 func printCount(out *terminal, c *wire.Counted, zone *time.Location) {
-	if c.Complete || c.EndOffsetSum > 0 {
-		records := amount.Count(c.Records)
-		if !c.Complete {
-			records = "at least " + records
+	bound := func(n int64, exact bool) string {
+		if exact {
+			return amount.Count(n)
 		}
+		return "at least " + amount.Count(n)
+	}
+	if !c.Blank() {
 		g := newGrid(out, "SUM OF END OFFSETS ", "OFFSET SPAN ", "RECORDS ")
-		g.add(g.text(amount.Count(c.EndOffsetSum)), g.text(amount.Count(c.OffsetSpan)), g.cell(bold, records))
+		g.add(g.text(bound(c.EndOffsetSum, c.Missing == 0)), g.text(bound(c.OffsetSpan, c.Missing == 0)), g.cell(bold, bound(c.Records, c.Complete)))
 		g.print()
 		out.line()
 	}

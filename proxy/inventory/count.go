@@ -39,7 +39,11 @@ func (inv *Inventory) Count(ctx context.Context, ask wire.Count, now time.Time, 
 	if err != nil {
 		return wire.Counted{}, err
 	}
-	c := countedOf(name, search.Census(), ask.HeadersOnly)
+	var census scan.Census
+	if len(summary.Partitions) > 0 { // or it stopped before it had the offsets that a cursor's numbers belong to
+		census = search.Census()
+	}
+	c := countedOf(name, census, ask.HeadersOnly)
 	c.Cursor, summary.Cursor, c.Scan, c.Complete = summary.Cursor, "", &summary, len(summary.Partitions) > 0
 	for _, p := range summary.Partitions {
 		// What an open transaction hides from a search is accounted for here, as pending.

@@ -320,6 +320,42 @@ func TestATopicMadeAgainKeepsNothingOfTheEarlierOne(t *testing.T) {
 	assert.WithinDuration(t, time.Now(), later.Partitions[0].Oldest.Time(), patience)
 }
 
+func TestACountStoppedAsItResumesStillAddsUpAndKeepsItsPlace(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, 0)
+	r.write(t, 0, 0, 5)
+	count := func(ctx context.Context, ask wire.Count) wire.Counted {
+		ask.Topic = parcels
+		c, err := r.Count(ctx, ask, time.Now(), func(wire.Progress, *wire.Counted) {})
+		require.NoError(t, err)
+		return c
+	}
+	first := count(t.Context(), wire.Count{Caps: wire.Caps{ScanCap: 2}})
+	cancelled, cancel := context.WithCancel(t.Context())
+	cancel()
+	stopped := count(cancelled, wire.Count{Cursor: first.Cursor})
+	assert.True(t, stopped.Blank())
+	assert.Zero(t, stopped.Unread)
+	assert.EqualValues(t, 5, count(t.Context(), wire.Count{Cursor: stopped.Cursor}).Records)
+}
+
+func TestOnlyTheFirstAnswersAreSettling(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, 0)
+	r.write(t, 0, 0, 5)
+	r.commit(t, "billing", 1)
+	known := func(f wire.Flow) bool { return f.WriteRate != nil && f.ReadRate != nil }
+	assert.True(t, known(until(t, r.WatchCluster, func(c wire.Cluster) bool { return !c.Settling }).Flow))
+	topic := until(t, r.watchParcels, func(topic wire.Topic) bool { return !topic.Settling })
+	assert.True(t, known(topic.Flow))
+	assert.NotNil(t, topic.Traffic)
+	assert.Len(t, topic.Groups, 1)
+
+	once, err := r.Topic(t.Context(), wire.WatchTopic{Name: parcels}, 0)
+	require.NoError(t, err)
+	assert.False(t, once.Settling, "nothing follows it")
+}
+
 func TestBadRequestsAreRefusedWithTheCause(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, 0)

@@ -29,10 +29,12 @@ type overview struct {
 }
 
 func overviewOf(s *sample, settling bool) overview {
-	return overview{
+	o := overview{
 		list:    wire.TopicList{Topics: s.rows(), Errors: s.problems, Settling: settling, SampledAt: new(s.instant())},
 		cluster: s.cluster(),
 	}
+	o.cluster.Settling = settling
+	return o
 }
 
 // keepSampling calls do at once, soon again, and then at the interval.

@@ -27,6 +27,11 @@ func retentionOf(settings broker.Settings, checkMs *int64, partitions []wire.Top
 		r.Ms, r.Bytes = settings.Number("retention.ms"), settings.Number("retention.bytes")
 	}
 	r.Oldest, r.WholeSince = reach(partitions, deletes || !r.Compacted)
+	for _, p := range partitions {
+		if p.End != nil && *p.End > 0 && *p.Start == *p.End {
+			r.Emptied++
+		}
+	}
 	var largest *int64
 	if sum(partitions, func(p wire.TopicPartition) *int64 { return p.Size }) != nil {
 		largest = new(int64(0))
@@ -55,7 +60,7 @@ func retentionOf(settings broker.Settings, checkMs *int64, partitions []wire.Top
 // has lost records only if it may delete.
 func reach(partitions []wire.TopicPartition, deletes bool) (oldest, wholeSince *record.Instant) {
 	for _, p := range partitions {
-		if p.End == nil {
+		if p.End == nil || p.Oldest == nil && *p.Start < *p.End {
 			return nil, nil
 		}
 		if p.Oldest == nil {

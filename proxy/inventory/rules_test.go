@@ -70,6 +70,16 @@ func TestRetentionSaysHowFarBackEveryPartitionIsWhole(t *testing.T) {
 	assert.Nil(t, retentionOf(settings, nil, []wire.TopicPartition{logOf(0, 1, 9), {}}, noon).Oldest)
 }
 
+func TestRetentionPassesOverNoPartitionInSilence(t *testing.T) {
+	beside := func(start, end int64) string {
+		other := wire.TopicPartition{Start: &start, End: &end}
+		return strings.Join(retentionOf(settingsOf("cleanup.policy=delete"), nil, []wire.TopicPartition{logOf(0, 1, 9), other}, noon).Text[1:], " ")
+	}
+	assert.Equal(t, "A search can reach back 9 h.", beside(0, 0))
+	assert.Equal(t, "A search can reach back 9 h. All the records of 1 partition were deleted, so a search finds nothing there.", beside(5, 5))
+	assert.Empty(t, beside(5, 9), "its oldest time is unknown")
+}
+
 func TestAGroupIsWarnedBeforeItsRecordsGo(t *testing.T) {
 	log := logOf(0, 1000, 24)
 	log.ByteRate = new(1.0)

@@ -115,11 +115,14 @@ func (ts *topicSampler) run(ctx context.Context, publish func(watched)) {
 	var mu sync.Mutex
 	var latest watched
 	var groups *wire.TopicGroups
+	samples := 0
 	change := func(edit func()) {
 		mu.Lock()
 		defer mu.Unlock()
 		if edit(); latest.err != nil || latest.topic.Name != "" {
-			publish(watched{withGroups(latest.topic, groups), latest.err})
+			t := withGroups(latest.topic, groups)
+			t.Settling = samples < 2 || groups == nil || slices.ContainsFunc(groups.Groups, awaitsRate)
+			publish(watched{t, latest.err})
 		}
 	}
 	var wg sync.WaitGroup
@@ -132,9 +135,12 @@ func (ts *topicSampler) run(ctx context.Context, publish func(watched)) {
 	})
 	keepSampling(ctx, sampleEvery, func() {
 		t, err := ts.next(ctx, func(t wire.Topic) { change(func() { latest = watched{topic: t} }) })
-		change(func() { latest = watched{t, err} })
+		change(func() { latest, samples = watched{t, err}, samples+1 })
 	})
 }
+
+// awaitsRate is true of a group that was read in full, but only once.
+func awaitsRate(g wire.Group) bool { return g.ReadRate == nil && g.Lag != nil && !g.Partial }
 
 // Topic describes a topic. Rates come from a second sample, this long after the
 // first; with zero there are none.

@@ -59,9 +59,9 @@ func SettingValue(name string, value *string) string {
 	case err != nil:
 	case n == -1 && strings.HasPrefix(name, "retention."):
 		return "-1 (no limit)"
-	case n >= 1000 && strings.HasSuffix(name, ".ms"):
+	case (n >= 1000 || n > 0 && name == "retention.ms") && strings.HasSuffix(name, ".ms"):
 		return *value + " (" + Millis(n) + ")"
-	case n >= 1024 && strings.HasSuffix(name, ".bytes"):
+	case (n >= 1024 || n > 0 && name == "retention.bytes") && strings.HasSuffix(name, ".bytes"):
 		return *value + " (" + amount.Size(n) + ")"
 	}
 	return *value
@@ -91,6 +91,9 @@ func ClusterHeadline(c *wire.Cluster) (text string, well bool) {
 	add(c.UnderReplicated, "partition", "under-replicated")
 	if len(faults) > 0 {
 		return list(faults) + ".", false
+	}
+	if c.PartitionCount == 0 {
+		return "The brokers are up, but there is no topic that the credentials may describe.", !c.Pending
 	}
 	return "Every partition has a leader and all its replicas in sync.", !c.Pending
 }

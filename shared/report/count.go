@@ -38,7 +38,7 @@ func CountParts(c *wire.Counted) []CountPart {
 // CountSentence explains a count to someone who has only seen the end offsets,
 // with times in loc.
 func CountSentence(c *wire.Counted, loc *time.Location) string {
-	if !c.Complete && c.EndOffsetSum == 0 {
+	if c.Blank() {
 		return "The records of " + plain(c.Topic) + " could not be counted."
 	}
 	text := plain(c.Topic) + " holds "
@@ -49,16 +49,25 @@ func CountSentence(c *wire.Counted, loc *time.Location) string {
 	if c.Tombstones != nil && *c.Tombstones > 0 {
 		text += ", including " + amount.Plural(*c.Tombstones, "tombstone")
 	}
+	for _, unread := range clause(c.Unread, "offset has not been read", "offsets have not been read") {
+		text += "; " + unread
+	}
 	if text += ". "; c.Missing > 0 {
 		text += "Leaving out " + amount.Plural(int64(c.Missing), "partition") + " that could not be read, its"
 	} else {
 		text += "Its"
 	}
 	text += " end offsets add up to " + amount.Count(c.EndOffsetSum)
-	if c.EndOffsetSum == c.Records {
-		return text + " too."
+	gone, outside := recordless(c), clause(c.Outside, "lies outside the time range", "lie outside the time range")
+	switch {
+	case len(gone) > 0:
+		text += ", but an offset is a position and not a record: " + list(append(gone, outside...))
+	case len(outside) > 0:
+		text += ", of which " + outside[0]
+	case c.Unread == 0:
+		text += " too"
 	}
-	return text + ", but an offset is a position and not a record: " + list(otherOffsets(c)) + "."
+	return text + "."
 }
 
 func stamped(s *wire.Summary, loc *time.Location) string {
@@ -73,22 +82,25 @@ func stamped(s *wire.Summary, loc *time.Location) string {
 	return " stamped from " + instant(*s.Since, loc) + " up to " + instant(*s.Until, loc)
 }
 
-func otherOffsets(c *wire.Counted) (clauses []string) {
-	add := func(n int64, one, several string) {
-		if n == 1 {
-			clauses = append(clauses, "1 "+one)
-		} else if n > 1 {
-			clauses = append(clauses, amount.Count(n)+" "+several)
-		}
+// recordless accounts for the offsets at which a consumer gets nothing.
+func recordless(c *wire.Counted) []string {
+	return slices.Concat(
+		clause(c.Deleted, "was deleted by retention or on request", "were deleted by retention or on request"),
+		clause(c.Compacted, "was removed by compaction", "were removed by compaction"),
+		clause(c.Markers, "is a transaction marker", "are transaction markers"),
+		clause(c.Aborted, "was in an aborted transaction", "were in aborted transactions"),
+		clause(c.Pending, "waits for an open transaction", "wait for an open transaction"))
+}
+
+// clause starts with n, and is left out for none.
+func clause(n int64, one, several string) []string {
+	switch n {
+	case 0:
+		return nil
+	case 1:
+		return []string{"1 " + one}
 	}
-	add(c.Deleted, "was deleted by retention or on request", "were deleted by retention or on request")
-	add(c.Compacted, "was removed by compaction", "were removed by compaction")
-	add(c.Markers, "is a transaction marker", "are transaction markers")
-	add(c.Aborted, "was in an aborted transaction", "were in aborted transactions")
-	add(c.Pending, "waits for an open transaction", "wait for an open transaction")
-	add(c.Outside, "lies outside the time range", "lie outside the time range")
-	add(c.Unread, "has not been read", "have not been read")
-	return clauses
+	return []string{amount.Count(n) + " " + several}
 }
 
 // CountNotes gives what else there is to know of a count that has ended, warnings first.
@@ -100,7 +112,7 @@ func CountNotes(c *wire.Counted, loc *time.Location) (notes []Note) {
 	if s.Stop != wire.StopEnd {
 		notes = append(notes, Note{Warning: true, Text: stopped(s.Stop) + ", so the count is a lower bound."})
 	}
-	if notes = slices.Concat(notes, errorNotes(s), gapNotes(s)); s.Since != nil {
+	if notes = slices.Concat(notes, errorNotes(s), gapNotes(s)); s.Since != nil || s.Until != nil {
 		notes = append(notes, trimmedNotes(s, loc)...)
 	}
 	if places := spanNames(s, func(p wire.Coverage) *wire.Span { return p.Tail }); len(places) > 0 {

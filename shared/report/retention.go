@@ -18,6 +18,9 @@ func Retention(r wire.Retention, largest *int64, now record.Instant) []string {
 	if r.Oldest != nil {
 		text = append(text, reach(r, now))
 	}
+	if r.Emptied > 0 {
+		text = append(text, "All the records of "+amount.Plural(int64(r.Emptied), "partition")+" were deleted, so a search finds nothing there.")
+	}
 	if r.Limit == wire.LimitTime || r.Limit == wire.LimitSize {
 		text = append(text, bySegments(r))
 	}

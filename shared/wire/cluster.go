@@ -8,8 +8,10 @@ type Cluster struct {
 	ID        string         `json:"id"`
 	SampledAt record.Instant `json:"sampledAt"`
 	// Pending marks a first answer, of which only what metadata says is known.
-	Pending bool     `json:"pending,omitempty"`
-	Brokers []Broker `json:"brokers"` // by id
+	Pending bool `json:"pending,omitempty"`
+	// Settling says that a null rate may only be on its way.
+	Settling bool     `json:"settling,omitempty"`
+	Brokers  []Broker `json:"brokers"` // by id
 
 	TopicCount     int `json:"topicCount"`
 	PartitionCount int `json:"partitionCount"`

@@ -20,7 +20,8 @@ type Count struct {
 //
 //	EndOffsetSum = Records + Deleted + Compacted + Markers + Aborted + Pending + Outside + Unread
 //
-// That leaves out the partitions that Missing counts.
+// That leaves out the partitions that Missing counts. All are zero if the count
+// stopped before it had looked up any offsets.
 type Counted struct {
 	Topic string `json:"topic"`
 	// Complete says that Records is exact. Until then it is a lower bound.
@@ -46,3 +47,6 @@ type Counted struct {
 	// absent while the count runs. Its Complete is a search's, and not the count's.
 	Scan *Summary `json:"scan,omitempty"`
 }
+
+// Blank reports that no offsets could be looked up, so that the zeros say nothing.
+func (c *Counted) Blank() bool { return !c.Complete && c.EndOffsetSum == 0 }

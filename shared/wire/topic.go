@@ -9,7 +9,7 @@ type Health string
 const (
 	Healthy         Health = "ok"
 	UnderReplicated Health = "under-replicated" // a replica is out of sync
-	BelowMinISR     Health = "below-min-isr"    // writes with acks=all are refused
+	BelowMinISR     Health = "below-min-isr"    // writes with acks=all may be refused
 	Offline         Health = "offline"          // no broker leads it
 	HealthUnknown   Health = "unknown"          // its leader did not answer, or it could not be described
 )
@@ -97,6 +97,8 @@ type Topic struct {
 	// AtRisk names the groups that have lost records to retention or soon will.
 	AtRisk []Risk   `json:"atRisk"`
 	Errors []string `json:"errors"` // why cells are unknown
+	// Settling says that the traffic, the groups or a null rate may only be on the way.
+	Settling bool `json:"settling,omitempty"`
 }
 
 // Placement is where a partition's replicas are.
@@ -186,7 +188,9 @@ type Retention struct {
 	// deleted, is the time from which every partition still has all of its own.
 	Oldest     *record.Instant `json:"oldest"`
 	WholeSince *record.Instant `json:"wholeSince"`
-	Text       []string        `json:"text"` // all of that in sentences; the first is the gist
+	// Emptied counts the partitions whose records were all deleted, of which those times say nothing.
+	Emptied int      `json:"emptied,omitempty"`
+	Text    []string `json:"text"` // all of that in sentences; the first is the gist
 }
 
 // Risk warns that a group's waiting records are close to removal, or gone. It
