@@ -42,6 +42,7 @@ func (s *Server) identify(w http.ResponseWriter, r *http.Request) (user *access.
 
 // login asks a page for its token. It gives nil if there is no good one.
 func (s *Server) login(r *http.Request, c *conn) *access.User {
+	defer s.lobby.enter(c.ws)()
 	ctx := r.Context()
 	defer context.AfterFunc(ctx, func() { c.ws.Close() })()
 	login := s.cfg.Gate.Login(ctx)

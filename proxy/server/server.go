@@ -49,7 +49,8 @@ type Server struct {
 	views    views
 	clients  *clients
 	metrics  *metrics
-	sockets  chan struct{} // one entry for each that is open
+	sockets  chan struct{} // one entry for each that has been let in
+	lobby    lobby
 	sessions sync.WaitGroup
 }
 
@@ -75,7 +76,7 @@ func New(cfg Config) (*Server, error) {
 		return nil, fmt.Errorf("%q is not a base path; write it as /tools/kafka", cfg.BasePath)
 	}
 	var err error
-	if s.tls, err = listenerTLS(cfg.CertFile, cfg.KeyFile); err != nil {
+	if s.tls, err = listenerTLS(cfg.CertFile, cfg.KeyFile, s.cfg.Audit); err != nil {
 		return nil, err
 	}
 	s.guard, err = newGuard(cfg.AllowOrigins, cfg.AllowHosts)

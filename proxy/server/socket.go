@@ -33,10 +33,7 @@ func (s *Server) socket(w http.ResponseWriter, r *http.Request) {
 	if !ok {
 		return
 	}
-	select {
-	case s.sockets <- struct{}{}:
-		defer func() { <-s.sockets }()
-	default:
+	if len(s.sockets) == maxSockets {
 		refuse(w, http.StatusServiceUnavailable, "The proxy has %d clients, which is its limit. Try again shortly.", maxSockets)
 		return
 	}
@@ -58,6 +55,13 @@ func (s *Server) socket(w http.ResponseWriter, r *http.Request) {
 		if user = s.login(r, c); user == nil {
 			return
 		}
+	}
+	select {
+	case s.sockets <- struct{}{}:
+		defer func() { <-s.sockets }()
+	default: // the last place went meanwhile
+		c.control(websocket.CloseMessage, websocket.FormatCloseMessage(websocket.CloseTryAgainLater, "the proxy has its limit of clients"))
+		return
 	}
 	ws.SetReadLimit(wire.MaxRequestBytes)
 	s.admit(r, c, *user)

@@ -4,6 +4,7 @@ import (
 	"crypto/tls"
 	"errors"
 	"fmt"
+	"log/slog"
 	"sync"
 	"time"
 )
@@ -12,7 +13,7 @@ import (
 const certificateLasts = time.Minute
 
 // listenerTLS is nil when neither file is given.
-func listenerTLS(certFile, keyFile string) (*tls.Config, error) {
+func listenerTLS(certFile, keyFile string, log *slog.Logger) (*tls.Config, error) {
 	switch {
 	case certFile == "" && keyFile == "":
 		return nil, nil
@@ -32,6 +33,8 @@ func listenerTLS(certFile, keyFile string) (*tls.Config, error) {
 			// Halfway through a renewal the files do not match, and the old pair still serves.
 			if renewed, err := tls.LoadX509KeyPair(certFile, keyFile); err == nil {
 				current = &renewed
+			} else {
+				log.Warn("the listener keeps its old certificate", "reason", err.Error())
 			}
 			loaded = time.Now()
 		}
