@@ -3,7 +3,6 @@ package server
 import (
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -102,42 +101,6 @@ func (s *Server) choose(user access.User, name string) (*Cluster, error) {
 		return nil, wire.Errorf(wire.Denied, "not authorised: %.80q is not a cluster that you may read", name)
 	}
 	return nil, wire.Errorf(wire.NoSuchCluster, "this proxy serves no cluster called %.80q", name)
-}
-
-// readable counts the topics of a pipeline that may be read, and all of them.
-func (s *view) readable(stages []wire.Stage) (allowed, all int) {
-	for _, stage := range stages {
-		for _, topic := range slices.Concat(stage.In, stage.Out, stage.DeadLetter) {
-			if all++; s.grant.Allows(topic) {
-				allowed++
-			}
-		}
-	}
-	return allowed, all
-}
-
-// traceable gives the pipelines that may be read in full, and the one asked for
-// by name if any of it may: its trace then says what was kept from it.
-func (s *view) traceable(asked string) map[string][]wire.Stage {
-	pipelines := maps.Clone(s.declared)
-	maps.DeleteFunc(pipelines, func(name string, stages []wire.Stage) bool {
-		allowed, all := s.readable(stages)
-		return allowed < all && (allowed == 0 || !strings.EqualFold(name, asked))
-	})
-	return pipelines
-}
-
-// checkPipeline does not tell a pipeline that is kept from the user from one that is not declared.
-func (s *view) checkPipeline(asked string) error {
-	if asked == "" || s.grant.Whole() {
-		return nil
-	}
-	for name := range s.traceable(asked) {
-		if strings.EqualFold(name, asked) {
-			return nil
-		}
-	}
-	return wire.Errorf(wire.Denied, "not authorised: %.60q is not a pipeline whose topics you may read", asked)
 }
 
 // answers says why the cluster cannot be reached, unless ctx has ended.
