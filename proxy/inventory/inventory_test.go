@@ -26,7 +26,10 @@ import (
 	"kafseek/test/kafkatest"
 )
 
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+func TestMain(m *testing.M) {
+	// kfake can leave its own lock held when it closes with several requests hung.
+	goleak.VerifyTestMain(m, goleak.IgnoreAnyFunction("github.com/twmb/franz-go/pkg/kfake.(*Cluster).runControl.func1"))
+}
 
 const (
 	parcels  = "parcels"
