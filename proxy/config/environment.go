@@ -68,7 +68,7 @@ func moveRegistry(r *decode.RegistrySettings, url string) {
 		return
 	}
 	if r.URL != "" && strings.TrimRight(r.URL, "/ ") != strings.TrimRight(url, "/") {
-		*r = decode.RegistrySettings{CAFile: r.CAFile}
+		*r = decode.RegistrySettings{CAFile: r.CAFile, TruststoreFile: r.TruststoreFile, TruststorePassword: r.TruststorePassword}
 	}
 	r.URL = url
 }

@@ -66,6 +66,11 @@ func parseProperties(origin, dir string, text []byte) (*properties, error) {
 	for key, value := range parsed.Map() {
 		p.values[strings.ToLower(key)] = strings.TrimSpace(value)
 	}
+	for _, section := range []string{"server", "access", "masking"} {
+		if _, there := p.values[section]; there {
+			return nil, fmt.Errorf("%s is read as Java properties, where %s: would be ignored; put that in a .yaml file, which can name these as its properties", origin, section)
+		}
+	}
 	return p, nil
 }
 
@@ -153,9 +158,11 @@ func (p *properties) tls() *login.TLS {
 func (p *properties) applyRegistry(r *decode.RegistrySettings, sasl *login.SASL) error {
 	// Confluent's clients take these keys with or without the prefix.
 	either := func(key string) string { return p.get("schema.registry."+key, key) }
+	const ssl = "schema.registry.ssl."
 	own := decode.RegistrySettings{
-		URL: p.get("schema.registry.url"), Token: either("bearer.auth.token"), CAFile: p.file("schema.registry.ssl.truststore.location"),
-		CertFile: p.file("schema.registry.ssl.keystore.location"), KeyFile: p.file("schema.registry.ssl.keystore.location"),
+		URL: p.get("schema.registry.url"), Token: either("bearer.auth.token"),
+		TruststoreFile: p.file(ssl + "truststore.location"), TruststorePassword: p.get(ssl + "truststore.password"),
+		KeystoreFile: p.file(ssl + "keystore.location"), KeystorePassword: p.get(ssl + "keystore.password"), KeyPassword: p.get(ssl + "key.password"),
 	}
 	switch source, userInfo := strings.ToUpper(either("basic.auth.credentials.source")), either("basic.auth.user.info"); {
 	case source == "SASL_INHERIT" && sasl != nil:

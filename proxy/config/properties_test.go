@@ -109,3 +109,10 @@ func TestKafdropsVariablesAreTakenAsTheyAre(t *testing.T) {
 	_, err = new(File).InForce("", Flags{})
 	assert.ErrorContains(t, err, "for a path, use KAFKA_PROPERTIES_FILE")
 }
+
+func TestRegistrysStoresComeWithTheirPasswords(t *testing.T) {
+	got, err := loadJava(t, strings.ReplaceAll("bootstrap.servers=a @truststore.location=t.jks @truststore.password=1 @keystore.location=k.p12 @keystore.password=2 @key.password=3",
+		" @", "\nschema.registry.ssl."))
+	require.NoError(t, err)
+	assert.Equal(t, decode.RegistrySettings{TruststoreFile: "t.jks", TruststorePassword: "1", KeystoreFile: "k.p12", KeystorePassword: "2", KeyPassword: "3"}, got.Decoding.Registry)
+}

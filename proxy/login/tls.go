@@ -44,16 +44,22 @@ func (t *TLS) Open() (*broker.TLS, error) {
 	if t == nil {
 		return nil, nil
 	}
-	roots, err := trust(t.TruststorePassword,
-		source{setting: "tls.caFile", file: t.CAFile}, source{setting: "the truststore", file: t.TruststoreFile}, source{setting: "the CA certificates", content: t.CA})
+	roots, own, err := t.Read("tls")
 	if err != nil {
 		return nil, err
 	}
-	opened := &broker.TLS{Roots: roots, ServerName: strings.TrimSpace(t.ServerName), SkipHostCheck: t.SkipHostCheck}
-	if t.HasIdentity() {
-		opened.Certificate, err = t.identity()
+	return &broker.TLS{Roots: roots, Certificate: own, ServerName: strings.TrimSpace(t.ServerName), SkipHostCheck: t.SkipHostCheck}, nil
+}
+
+// Read gives the CAs to trust and the client's certificate, each nil if none is
+// set. Errors name the settings as keys of the section.
+func (t *TLS) Read(section string) (roots *x509.CertPool, own *tls.Certificate, err error) {
+	roots, err = trust(t.TruststorePassword, source{setting: section + ".caFile", file: t.CAFile},
+		source{setting: "the truststore", file: t.TruststoreFile}, source{setting: "the CA certificates", content: t.CA})
+	if err == nil && t.HasIdentity() {
+		own, err = t.identity(section)
 	}
-	return opened, err
+	return roots, own, err
 }
 
 // trust gathers the certificates of the sources that are set, and is nil if none is.
@@ -75,11 +81,11 @@ func trust(password string, sources ...source) (*x509.CertPool, error) {
 	return pool, nil
 }
 
-func (t *TLS) identity() (*tls.Certificate, error) {
+func (t *TLS) identity(section string) (*tls.Certificate, error) {
 	var all store
 	for _, s := range slices.DeleteFunc([]source{
-		{setting: "tls.certFile", file: t.CertFile}, {setting: "the client certificate", content: t.Cert},
-		{setting: "tls.keyFile", file: t.KeyFile}, {setting: "the client key", content: t.Key},
+		{setting: section + ".certFile", file: t.CertFile}, {setting: "the client certificate", content: t.Cert},
+		{setting: section + ".keyFile", file: t.KeyFile}, {setting: "the client key", content: t.Key},
 		{setting: "the keystore", file: t.KeystoreFile},
 	}, source.unset) {
 		held, err := s.read(passwords{store: cmp.Or(t.KeystorePassword, t.KeyPassword), key: cmp.Or(t.KeyPassword, t.KeystorePassword)})
@@ -91,20 +97,20 @@ func (t *TLS) identity() (*tls.Certificate, error) {
 			all.key = held.key
 		}
 	}
-	return all.identity()
+	return all.identity(section)
 }
 
 // identity finds the key's own certificate, and follows its issuers. A store
 // may hold them in any order, and others besides.
-func (s store) identity() (*tls.Certificate, error) {
+func (s store) identity(section string) (*tls.Certificate, error) {
 	signer, ok := s.key.(crypto.Signer)
 	if !ok {
-		return nil, errors.New("tls: the client certificate has no private key; set keyFile, or use a keystore that holds one")
+		return nil, errors.New(section + ": the client certificate has no private key; set keyFile, or use a keystore that holds one")
 	}
 	public, _ := signer.Public().(interface{ Equal(crypto.PublicKey) bool })
 	next := slices.IndexFunc(s.certificates, func(c *x509.Certificate) bool { return public != nil && public.Equal(c.PublicKey) })
 	if next < 0 {
-		return nil, errors.New("tls: no client certificate matches the private key; set certFile to the one that was issued for it")
+		return nil, errors.New(section + ": no client certificate matches the private key; set certFile to the one that was issued for it")
 	}
 	identity := &tls.Certificate{PrivateKey: signer, Leaf: s.certificates[next]}
 	for rest := s.certificates; next >= 0; {

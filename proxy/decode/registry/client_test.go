@@ -4,6 +4,7 @@ import (
 	"crypto/tls"
 	"crypto/x509"
 	"encoding/pem"
+	"errors"
 	"io"
 	"log"
 	"net/http"
@@ -16,6 +17,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"software.sslmate.com/src/go-pkcs12"
 
 	"kafseek/proxy/decode/decodetest"
 )
@@ -79,9 +81,9 @@ func TestBadSettingsAreNamedWithoutTheirSecrets(t *testing.T) {
 		{Settings{URL: "registry.test", Password: "hunter2"}, "needs a username"},
 		{Settings{URL: "registry.test", Username: "ro", Token: "hunter2"}, "not both"},
 		{Settings{URL: "registry.test", Token: "hunter2\nx"}, "on one line"},
-		{Settings{URL: "registry.test", CAFile: "client.go"}, "holds no certificate"},
+		{Settings{URL: "registry.test", CAFile: "client.go"}, "schemaRegistry.caFile client.go: it is damaged, or is not PEM"},
 		{Settings{URL: "registry.test", CertFile: "a.pem"}, "together"},
-		{Settings{URL: "registry.test", CertFile: "client.go", KeyFile: "-----BEGIN PRIVATE KEY-----hunter2"}, "not its content"},
+		{Settings{URL: "registry.test", KeystoreFile: "-----BEGIN PRIVATE KEY-----hunter2"}, "not its content"},
 	} {
 		_, err := NewClient(c.settings)
 		require.ErrorContains(t, err, c.want)
@@ -147,4 +149,12 @@ func TestTLSChecksTheServerAndPresentsTheClient(t *testing.T) {
 	assert.ErrorContains(t, connect(t, Settings{URL: server.URL}).Check(t.Context()), "schemaRegistry.caFile")
 	assert.ErrorContains(t, connect(t, Settings{URL: server.URL, CAFile: cert}).Check(t.Context()), "cannot be reached")
 	assert.NoError(t, connect(t, Settings{URL: server.URL, CAFile: cert, CertFile: cert, KeyFile: key}).Check(t.Context()))
+
+	trusted, err := pkcs12.Modern.EncodeTrustStore([]*x509.Certificate{server.Certificate()}, "one")
+	require.NoError(t, err)
+	own, err := pkcs12.Modern.Encode(server.TLS.Certificates[0].PrivateKey, server.Certificate(), nil, "two")
+	require.NoError(t, err)
+	require.NoError(t, errors.Join(os.WriteFile(cert, trusted, 0o600), os.WriteFile(key, own, 0o600)))
+	stores := Settings{URL: server.URL, TruststoreFile: cert, TruststorePassword: "one", KeystoreFile: key, KeystorePassword: "two"}
+	assert.NoError(t, connect(t, stores).Check(t.Context()))
 }

@@ -2,15 +2,14 @@ package registry
 
 import (
 	"crypto/tls"
-	"crypto/x509"
 	"errors"
-	"fmt"
 	"net/url"
-	"os"
 	"strings"
 	"unicode"
 
 	"github.com/twmb/franz-go/pkg/sr"
+
+	"kafseek/proxy/login"
 )
 
 // Settings say how to reach a registry.
@@ -20,9 +19,16 @@ type Settings struct {
 	Username string `yaml:"username"`
 	Password string `yaml:"password"`
 	Token    string `yaml:"token"` // sent as a bearer token
-	CAFile   string `yaml:"caFile"`
-	CertFile string `yaml:"certFile"`
-	KeyFile  string `yaml:"keyFile"`
+
+	// These are as in login.TLS: each file may be PEM, PKCS12 or JKS.
+	CAFile             string `yaml:"caFile"`
+	TruststoreFile     string `yaml:"truststoreFile"`
+	TruststorePassword string `yaml:"truststorePassword"`
+	CertFile           string `yaml:"certFile"`
+	KeyFile            string `yaml:"keyFile"`
+	KeyPassword        string `yaml:"keyPassword"`
+	KeystoreFile       string `yaml:"keystoreFile"`
+	KeystorePassword   string `yaml:"keystorePassword"`
 }
 
 // addresses lists the URLs without their credentials, which it moves into s
@@ -81,33 +87,17 @@ func (s *Settings) credentials() ([]sr.ClientOpt, error) {
 }
 
 func (s *Settings) tls() (*tls.Config, error) {
-	config := new(tls.Config)
-	if s.CAFile != "" {
-		pem, err := os.ReadFile(s.CAFile)
-		if err != nil {
-			return nil, fmt.Errorf("schemaRegistry.caFile: %w", withoutPath(err))
-		}
-		if config.RootCAs = x509.NewCertPool(); !config.RootCAs.AppendCertsFromPEM(pem) {
-			return nil, fmt.Errorf("schemaRegistry.caFile: %s holds no certificate; it must be in PEM form", s.CAFile)
-		}
+	files := login.TLS{
+		CAFile: s.CAFile, TruststoreFile: s.TruststoreFile, TruststorePassword: s.TruststorePassword,
+		CertFile: s.CertFile, KeyFile: s.KeyFile, KeyPassword: s.KeyPassword, KeystoreFile: s.KeystoreFile, KeystorePassword: s.KeystorePassword,
 	}
 	if (s.CertFile == "") != (s.KeyFile == "") {
 		return nil, errors.New("schemaRegistry: set certFile and keyFile together")
 	}
-	if s.CertFile != "" {
-		pair, err := tls.LoadX509KeyPair(s.CertFile, s.KeyFile)
-		if err != nil {
-			return nil, fmt.Errorf("schemaRegistry.certFile and keyFile: %w", withoutPath(err))
-		}
-		config.Certificates = []tls.Certificate{pair}
+	roots, own, err := files.Read("schemaRegistry")
+	config := &tls.Config{RootCAs: roots}
+	if own != nil {
+		config.Certificates = []tls.Certificate{*own}
 	}
-	return config, nil
-}
-
-// withoutPath hides a path that is really a pasted key or certificate.
-func withoutPath(err error) error {
-	if e, ok := errors.AsType[*os.PathError](err); ok && strings.Contains(e.Path, "-----BEGIN") {
-		return errors.New("give the path of a file, not its content")
-	}
-	return err
+	return config, err
 }
