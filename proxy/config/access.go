@@ -95,7 +95,7 @@ func (f *File) protect(c *Cluster) error {
 	for i, written := range f.Access.Rules {
 		rule := access.Rule{Groups: written.Groups, Topics: written.Topics}
 		applies, err := f.among(written.Clusters, c.Name)
-		if err = cmp.Or(err, rule.Check()); err != nil {
+		if err = cmp.Or(err, checkGlobs(written.Topics), rule.Check()); err != nil {
 			return fmt.Errorf("access.rules, entry %d: %w", i+1, err)
 		}
 		if applies {
@@ -105,7 +105,7 @@ func (f *File) protect(c *Cluster) error {
 	for i, m := range f.Masking {
 		rule, ruleErr := mask.NewRule(mask.Settings{Topics: m.Topics, Fields: m.Fields, Headers: m.Headers, Patterns: m.Patterns, Key: m.Key, Except: m.Except})
 		applies, err := f.among(m.Clusters, c.Name)
-		if err = cmp.Or(err, ruleErr); err != nil {
+		if err = cmp.Or(err, checkGlobs(m.Topics), ruleErr); err != nil {
 			return fmt.Errorf("masking, entry %d: %w", i+1, err)
 		}
 		if applies {

@@ -98,14 +98,29 @@ func (f *File) parse(text []byte) error {
 	if err := decoder.Decode(f); err != nil && !errors.Is(err, io.EOF) {
 		return plainly(err, text)
 	}
-	var second yaml.Node
-	if decoder.Decode(&second) == nil && second.Content[0].Tag != "!!null" {
-		return fmt.Errorf("line %d: a second YAML document starts here, and would be ignored", second.Line)
+	if err := checkRest(decoder, text); err != nil {
+		return err
 	}
 	if len(f.Clusters) > 0 && (f.SASL != nil || f.Properties != "" || f.TLS.settings().HasIdentity()) {
 		return errors.New("named clusters never inherit a login; move sasl, properties and any client certificate from the top level to the cluster that they are for")
 	}
-	return nil
+	return checkSlips(text)
+}
+
+// checkRest refuses whatever follows the first document. One also ends, with no
+// error of its own, at a line that is indented less than its first.
+func checkRest(decoder *yaml.Decoder, text []byte) error {
+	for {
+		var next yaml.Node
+		switch err := decoder.Decode(&next); {
+		case errors.Is(err, io.EOF):
+			return nil
+		case err != nil:
+			return fmt.Errorf("%w; all from there on would be ignored, so check its indentation", plainly(err, text))
+		case next.Content[0].Tag != "!!null":
+			return fmt.Errorf("line %d: a second YAML document starts here, and would be ignored", next.Line)
+		}
+	}
 }
 
 // Names lists the named clusters, sorted.

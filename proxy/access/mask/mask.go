@@ -39,6 +39,9 @@ type Rule struct {
 	text           string
 }
 
+// plainGlob leaves out spaces, quotes and separators, which are slips and would match nothing.
+var plainGlob = regexp.MustCompile(`^[\pL\pN_.:/@$#*?\[\]^-]*[\pL\pN_*?\]]$`)
+
 // NewRule checks settings.
 func NewRule(s Settings) (*Rule, error) {
 	r := &Rule{topics: s.Topics, except: s.Except, hides: Mask{key: s.Key}}
@@ -50,7 +53,7 @@ func NewRule(s Settings) (*Rule, error) {
 		return nil, errors.New("it hides nothing; give fields, headers, patterns or key: true")
 	}
 	for _, glob := range slices.Concat(s.Topics, s.Headers) {
-		if _, err := path.Match(glob, ""); err != nil || strings.ContainsAny(glob, " \t") {
+		if _, err := path.Match(glob, ""); err != nil || !plainGlob.MatchString(glob) {
 			return nil, fmt.Errorf("%q is not a name or glob", glob)
 		}
 	}
@@ -65,10 +68,7 @@ func NewRule(s Settings) (*Rule, error) {
 		r.hides.fields = append(r.hides.fields, p)
 	}
 	for _, text := range s.Patterns {
-		pattern, err := regexp.Compile(text)
-		if err == nil && pattern.MatchString("") {
-			err = errors.New("it matches empty text")
-		}
+		pattern, err := parsePattern(text)
 		if err != nil {
 			return nil, fmt.Errorf("pattern %q: %w", text, err)
 		}

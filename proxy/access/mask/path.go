@@ -16,7 +16,8 @@ type step struct {
 	deep bool   // at any depth from here
 }
 
-var nextStep = regexp.MustCompile(`^(\.\.?)(?:"([^"]+)"|([^.\[\]"\s,]+))`)
+// nextStep wants quotes round an unusual name, or a glob or a JSON pointer would pass for one.
+var nextStep = regexp.MustCompile(`^(\.\.?)(?:"([^"]+)"|(\*|[\pL\pM\pN_@$#-]+))`)
 
 func parsePath(text string) (p fieldPath, _ error) {
 	text = strings.NewReplacer(".[]", "", "[]", "", "[*]", "").Replace(strings.TrimSpace(text))
@@ -28,7 +29,7 @@ func parsePath(text string) (p fieldPath, _ error) {
 	for text != "" {
 		parts := nextStep.FindStringSubmatch(text)
 		if parts == nil {
-			return nil, errors.New("write a path as .customer.email, .items[].card, .*.pin or, for any depth, ..password")
+			return nil, errors.New(`write a path as .customer.email, .items[].card, .*.pin, ."odd name" or, for any depth, ..password`)
 		}
 		p = append(p, step{name: fold(parts[2] + parts[3]), any: parts[3] == "*", deep: parts[1] == ".."})
 		text = text[len(parts[0]):]

@@ -2,13 +2,33 @@ package mask
 
 import (
 	"bytes"
+	"errors"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/tidwall/gjson"
 )
 
 type patterns []*regexp.Regexp
+
+// parsePattern also refuses the slips that would compile, and then hide nothing.
+func parsePattern(text string) (*regexp.Regexp, error) {
+	pattern, err := regexp.Compile(text)
+	switch {
+	case err != nil:
+		return nil, err
+	case pattern.MatchString(""):
+		return nil, errors.New("it matches empty text")
+	case strings.ContainsAny(text, "\b\r\n"):
+		return nil, errors.New(`it holds a backspace or a line break; write it on one line in single quotes, where YAML leaves \b alone`)
+	case wrapped.MatchString(text):
+		return nil, errors.New("leave out the slashes or curly quotes round it; if they are to be matched, write the first in brackets, as [/]")
+	}
+	return pattern, nil
+}
+
+var wrapped = regexp.MustCompile(`^(/.+/i?|[“‘].*[”’])$`)
 
 // scrub replaces every match. Text that has other matches once its JSON escapes
 // are read, as a logged or twice-encoded document may, goes whole.

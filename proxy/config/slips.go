@@ -1,0 +1,67 @@
+package config
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// checkSlips refuses what is good YAML, but would leave out a protection without a word.
+func checkSlips(text []byte) error {
+	var written struct {
+		TLS, Access, Masking yaml.Node
+		Clusters             map[string]struct{ TLS yaml.Node }
+	}
+	if err := yaml.Unmarshal(text, &written); err != nil {
+		return plainly(err, text)
+	}
+	err := cmp.Or(checkFilled("tls", &written.TLS), checkSection("access", &written.Access, false), checkSection("masking", &written.Masking, true))
+	for _, cluster := range written.Clusters {
+		err = cmp.Or(err, checkFilled("tls", &cluster.TLS))
+	}
+	return err
+}
+
+// checkFilled catches a value that was commented out, or that a template left blank.
+func checkFilled(key string, node *yaml.Node) error {
+	blank := node.Kind == yaml.ScalarNode && (node.Tag == "!!null" || strings.TrimSpace(node.Value) == "")
+	switch {
+	case blank && key == "rules":
+		return errorAt(node, "rules has no value; write rules: [] to deny everything, or remove the key to allow everything")
+	case blank, key == "clusters" && node.Kind == yaml.SequenceNode && len(node.Content) == 0:
+		return errorAt(node, "%s has no value; give it one, or remove the key", key)
+	}
+	return nil
+}
+
+// checkSection goes through all below a key. In a literal part, ${…} is not filled in.
+func checkSection(key string, node *yaml.Node, literal bool) error {
+	node = cmp.Or(node.Alias, node)
+	if literal && reference.MatchString(node.Value) {
+		return errorAt(node, "${…} is not filled in within rules or masks; write the value of %s out", key)
+	}
+	err := checkFilled(key, node)
+	for i, inner := range node.Content {
+		if node.Kind == yaml.SequenceNode {
+			err = cmp.Or(err, checkSection("an entry of "+key, inner, literal))
+		} else if name := node.Content[i&^1].Value; i%2 == 1 {
+			err = cmp.Or(err, checkSection(name, inner, literal || name == "rules"))
+		}
+	}
+	return err
+}
+
+var topicGlob = regexp.MustCompile(`^([\w.*?-]|\[\^?[\w.-]+\])+$`)
+
+// checkGlobs refuses one that no topic could match, or that was meant as a regular expression.
+func checkGlobs(globs names) error {
+	for _, glob := range globs {
+		if !topicGlob.MatchString(glob) || strings.HasPrefix(glob, ".*") {
+			return fmt.Errorf(`%q is not a topic name or glob; write "orders.*", or "*" for all, and no regular expression`, glob)
+		}
+	}
+	return nil
+}
