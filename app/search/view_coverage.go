@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	g "maragu.dev/gomponents"
 	h "maragu.dev/gomponents/html"
@@ -14,6 +15,7 @@ import (
 	"kafseek/app/ui"
 	"kafseek/shared/amount"
 	"kafseek/shared/report"
+	"kafseek/shared/when"
 	"kafseek/shared/wire"
 )
 
@@ -34,8 +36,10 @@ func (p *Page) verdict() verdict {
 		return verdict{ui.Plain, "Ready", "Choose topics and run a search.", ""}
 	case s.outage.cause != nil:
 		return verdict{ui.Busy, "Reconnecting", "The connection was lost. The search goes on by itself from where it was.", report.Line(s.totals())}
+	case s.progress.Place > 1 && s.phase == running:
+		return verdict{ui.Busy, "Queued", fmt.Sprintf("The proxy is busy with other searches. This one is number %d in the queue.", s.progress.Place), ""}
 	case s.progress.Queued && s.phase == running:
-		return verdict{ui.Busy, "Queued", "The proxy is busy with other searches. This one starts when a slot is free.", ""}
+		return verdict{ui.Busy, "Queued", "The proxy is busy with other searches. This one starts when a slot is free.", placeWords(s.progress.Place)}
 	case p.live() && s.phase != broken:
 		return p.liveVerdict()
 	case p.running():
@@ -50,6 +54,13 @@ func (p *Page) verdict() verdict {
 		v.tone, v.word = ui.Warning, "Partial"
 	}
 	return v
+}
+
+func placeWords(place int) string {
+	if place == 0 {
+		return ""
+	}
+	return "Number " + amount.Count(int64(place)) + " in the queue"
 }
 
 func (p plan) topicWords() string { return p.request.Topics[0] + others(len(p.request.Topics)-1) }
@@ -68,7 +79,8 @@ func (p *Page) coverageView() g.Node {
 			// While it is busy, a screen reader waits and does not read out every change of the totals.
 			h.Div(h.Role("status"), ui.AriaFlag("busy", v.tone == ui.Busy),
 				h.Span(h.Class("verdict"), v.tone.Icon(), g.Text(v.word)), g.Text(" "),
-				h.Span(h.Class("headline"), g.Text(v.headline)), g.Text(" "), h.Span(h.Class("totals"), g.Text(v.totals))),
+				h.Span(h.Class("headline"), g.Text(v.headline), g.If(p.scan != nil && p.scan.masked(), g.Group{g.Text(" "), ui.MaskedBadge()})),
+				g.Text(" "), h.Span(h.Class("totals"), g.Text(v.totals))),
 			g.Iff(p.scan != nil, p.coverageActions),
 			g.Iff(v.tone == ui.Busy && !p.live(), p.progressBar)),
 		g.Iff(p.scan != nil, p.notices),
@@ -112,6 +124,10 @@ func (p *Page) progressBar() g.Node {
 func (p *Page) notices() g.Node {
 	s := p.scan
 	notices := g.Group{g.If(s.progress.Problem != "" && s.phase == running, ui.Notice(ui.Warning, "Cannot read "+s.progress.Problem))}
+	if s.dated {
+		notices = append(notices, ui.Notice(ui.Warning, "This search ran at "+when.Format(s.at.In(p.zone).Truncate(time.Second))+", and has nothing that was written since.",
+			ui.Button("again", "small", g.Text("Search again"))))
+	}
 	if p.live() {
 		notices = append(notices, p.liveNotices()...)
 	} else if s.summary != nil {

@@ -7,25 +7,23 @@ import (
 	"golang.org/x/sync/semaphore"
 )
 
-// usual is the largest buffer that is not counted as oversized.
-const usual = 4 << 20
-
-// Budget bounds the buffers in use. Oversized ones have a share of their own, so
-// that an ordinary fetch never queues behind one. Nobody waits while holding a
-// part of either, so it cannot deadlock. It is safe for concurrent use.
+// Budget bounds the buffers in use. Oversized ones, which are not recycled, have a
+// share of their own, so that an ordinary fetch never queues behind one. Nobody
+// waits while holding a part of either, so it cannot deadlock. It is safe for
+// concurrent use.
 type Budget struct {
 	ordinary, oversized *semaphore.Weighted
 	largest             int
 }
 
-// NewBudget returns a Budget with these shares, in bytes. Each must be above 4 MiB.
+// NewBudget returns a Budget with these shares, in bytes. Each must be 6 MiB or more.
 func NewBudget(ordinary, oversized int) *Budget {
 	return &Budget{semaphore.NewWeighted(int64(ordinary)), semaphore.NewWeighted(int64(oversized)), oversized}
 }
 
 func (b *Budget) shareFor(n int) (share *semaphore.Weighted, bytes int64) {
 	_, capacity := classOf(n)
-	if capacity > usual {
+	if capacity > classes[len(classes)-1] {
 		return b.oversized, int64(min(capacity, b.largest))
 	}
 	return b.ordinary, int64(capacity)

@@ -9,21 +9,21 @@ import (
 )
 
 func TestOversizedAnswersHaveTheirOwnShareAndAreNeverWaitedForWithRoomInHand(t *testing.T) {
-	b := NewBudget(8<<20, 10<<20)
+	b := NewBudget(6<<20, 10<<20)
 	reserve := func(n int) *Claim {
 		c, err := b.Reserve(t.Context(), n)
 		require.NoError(t, err)
 		return c
 	}
-	first, second := reserve(3<<20), reserve(3<<20)
+	first, second := reserve(2<<20), reserve(2<<20)
 	assert.False(t, first.Resize(11<<20), "more than there is")
 	assert.True(t, first.Resize(9<<20))
 	assert.False(t, second.Resize(9<<20), "the share is taken")
-	third := reserve(3 << 20) // in the room that the first has left
+	third := reserve(2 << 20) // in the room that the first has left
 
 	ended, cancel := context.WithCancel(t.Context())
 	cancel()
-	_, err := b.Reserve(ended, 3<<20)
+	_, err := b.Reserve(ended, 2<<20)
 	assert.ErrorIs(t, err, context.Canceled)
 
 	first.Release()
@@ -32,5 +32,5 @@ func TestOversizedAnswersHaveTheirOwnShareAndAreNeverWaitedForWithRoomInHand(t *
 	for _, c := range []*Claim{first, second, third, nil} {
 		c.Release()
 	}
-	assert.True(t, b.ordinary.TryAcquire(8<<20) && b.oversized.TryAcquire(10<<20), "all was given back")
+	assert.True(t, b.ordinary.TryAcquire(6<<20) && b.oversized.TryAcquire(10<<20), "all was given back")
 }

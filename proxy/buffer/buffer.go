@@ -7,14 +7,13 @@ import (
 	"sync"
 )
 
-// classes are the capacities that are recycled, four to each doubling from 80 KiB
-// to 8 MiB. A larger buffer is rare and left to the collector.
+// classes are the capacities that are recycled, doubling from 80 KiB to 5 MiB: a
+// fetch asks for a power of two and a batch more. Finer ones would waste less but
+// be reused less. A larger buffer is rare and left to the collector.
 var classes = func() (sizes []int) {
 	const slack = 4 << 10 // keeps a fetch of a round size, with its framing, in that size's class
-	for base := 64 << 10; base < 8<<20; base *= 2 {
-		for quarters := 5; quarters <= 8; quarters++ {
-			sizes = append(sizes, base/4*quarters+slack)
-		}
+	for size := 80 << 10; size <= 5<<20; size *= 2 {
+		sizes = append(sizes, size+slack)
 	}
 	return sizes
 }()

@@ -26,7 +26,7 @@ type SearchLimits struct {
 // Memory is a replica's budget and its shares.
 type Memory struct {
 	Total     int64 `json:"total"`
-	Fetches   int64 `json:"fetches"`   // answers of up to 4 MiB
+	Fetches   int64 `json:"fetches"`   // answers of up to 5 MiB
 	Oversized int64 `json:"oversized"` // larger answers
 	Matching  int64 `json:"matching"`  // inflated batches and decoded records
 	Hits      int64 `json:"hits"`      // that wait to be merged
