@@ -7,6 +7,7 @@ import (
 	"kafseek/app/cluster"
 	"kafseek/app/dom"
 	"kafseek/app/groups"
+	"kafseek/app/limits"
 	"kafseek/app/login"
 	"kafseek/app/plan"
 	"kafseek/app/record"
@@ -26,6 +27,7 @@ var sections = []shell.Section{
 	{Routes: []string{cluster.Route}, Label: "Cluster", New: cluster.NewPage},
 	{Routes: []string{plan.Route}, Label: "Plans", New: plan.NewPage},
 	{Routes: []string{record.Route}, New: record.NewPage},
+	{Routes: []string{limits.Route}, New: limits.NewPage},
 }
 
 func main() {

@@ -8,6 +8,7 @@ import (
 	h "maragu.dev/gomponents/html"
 
 	"kafseek/app/client"
+	"kafseek/app/limits"
 	"kafseek/app/page"
 	"kafseek/app/route"
 	"kafseek/app/ui"
@@ -15,6 +16,8 @@ import (
 )
 
 const iconHelp ui.Icon = "M12 3a9 9 0 1 0 0 18 9 9 0 0 0 0-18zM9.5 9.5a2.5 2.5 0 1 1 3.6 2.2c-.7.4-1.1 1-1.1 1.8M12 16.6v.1"
+
+const iconGauge ui.Icon = "M5.2 19a9 9 0 1 1 13.6 0zM12 14l4-5"
 
 // View gives every region on the screen, starting with the one that index.html holds.
 func (s *Shell) View() []page.Region {
@@ -24,6 +27,7 @@ func (s *Shell) View() []page.Region {
 			ui.Button("skip", "skip", g.Text("Skip to the content")),
 			h.A(h.Class("brand"), h.Href(route.Route{}.String()), h.Aria("label", "Kafseek"), h.Img(h.Src("icon.svg"), h.Alt("")), h.Span(g.Text("Kafseek"))),
 			s.navigation(), s.connection(), s.userView(), s.zones(), s.themes(),
+			ui.LinkButton(route.Route{Page: limits.Route}.String(), "quiet square", h.ID("open-limits"), h.Aria("label", "Limits"), h.Title("Limits"), iconGauge),
 			ui.IconButton("open-help", "Keyboard help", iconHelp, h.ID("open-help"))),
 		h.Div(h.ID("banner"), s.banner()),
 		h.Main(page.Slot(page.Main), h.TabIndex("-1")),
