@@ -29,6 +29,19 @@ type Settings struct {
 	OIDC   OIDC
 }
 
+// Unused lists the ways to sign in that have settings and are not the chosen one.
+func (s Settings) Unused() (unused []wire.Auth) {
+	note := func(auth wire.Auth, set bool) {
+		if set && auth != s.Auth {
+			unused = append(unused, auth)
+		}
+	}
+	note(wire.AuthToken, len(s.Tokens) > 0)
+	note(wire.AuthHeader, len(s.Header.Proxies) > 0 || s.Header.User+s.Header.Groups != "")
+	note(wire.AuthOIDC, s.OIDC.Issuer+s.OIDC.ClientID != "")
+	return unused
+}
+
 // Gate identifies clients. It is safe for concurrent use, and its zero value
 // lets everyone in without a name.
 type Gate struct {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"kafseek/proxy/broker"
@@ -47,8 +48,31 @@ func (c *checkCommand) check(ctx context.Context, report func(broker.Finding)) {
 		return
 	}
 	defer t.close()
-	t.cluster.Check(ctx, report)
+	reached := true
+	t.cluster.Check(ctx, func(found broker.Finding) {
+		reached = reached && found.Status != broker.Failed
+		report(found)
+	})
 	report(t.checkRegistry(ctx))
+	if reached && len(t.settings.Masks) > 0 {
+		report(t.checkMasks(ctx))
+	}
+}
+
+// checkMasks finds a mistyped topic, whose mask would hide nothing.
+func (t *target) checkMasks(ctx context.Context) broker.Finding {
+	topics, err := t.cluster.AllTopics(ctx)
+	if err != nil {
+		return broker.Finding{Step: "masking", Status: broker.Failed, Detail: err.Error()}
+	}
+	names := make([]string, len(topics))
+	for i, topic := range topics {
+		names[i] = topic.Name
+	}
+	if idle := t.settings.Masks.Idle(names); len(idle) > 0 {
+		return broker.Finding{Step: "masking", Status: broker.Warned, Detail: "no topic matches " + strings.Join(idle, ", "), Fix: "check the spelling and letter case under masking"}
+	}
+	return broker.Finding{Step: "masking", Status: broker.Passed, Detail: "each name and glob matches a topic"}
 }
 
 func (t *target) checkRegistry(ctx context.Context) broker.Finding {

@@ -108,7 +108,7 @@ func (f *serverFlags) prepare(in *invocation, file *config.File) (cfg server.Con
 		BasePath: f.BasePath, AllowOrigins: f.AllowOrigin, AllowHosts: f.AllowHost, CertFile: f.TLSCert, KeyFile: f.TLSKey,
 		Limits: f.limits(), PageHits: int(f.PageSize),
 	}
-	if cfg.Gate, err = f.gate(file); err == nil {
+	if cfg.Gate, err = f.gate(file, cfg.Audit); err == nil {
 		listener, err = f.listen()
 	}
 	return cfg, listener, err

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"log/slog"
 	"os"
 	"strings"
 	"time"
@@ -92,7 +93,7 @@ func listOr(given, otherwise []string) []string {
 }
 
 // gate refuses to let everyone in by default once a login has been set up.
-func (f *serverFlags) gate(file *config.File) (access.Gate, error) {
+func (f *serverFlags) gate(file *config.File, log *slog.Logger) (access.Gate, error) {
 	s, err := file.Identity()
 	if err != nil {
 		return access.Gate{}, err
@@ -109,8 +110,12 @@ func (f *serverFlags) gate(file *config.File) (access.Gate, error) {
 	}
 	s.Auth, s.Header.Proxies = cmp.Or(wire.Auth(f.Auth), wire.AuthNone), listOr(f.TrustedProxy, s.Header.Proxies)
 	s.OIDC.Issuer, s.OIDC.ClientID = cmp.Or(f.OIDCIssuer, s.OIDC.Issuer), cmp.Or(f.OIDCClientID, s.OIDC.ClientID)
-	if f.Auth == "" && (len(s.Tokens)+len(s.Header.Proxies) > 0 || s.OIDC.Issuer != "") {
+	unused := s.Unused()
+	if f.Auth == "" && len(unused) > 0 {
 		return access.Gate{}, errors.New("a login is set up but not switched on; choose --auth token, header or oidc, or --auth none to let everyone in")
+	}
+	if len(unused) > 0 {
+		log.Warn("a login is set up that --auth does not use", "auth", s.Auth, "unused", unused)
 	}
 	return access.NewGate(s)
 }

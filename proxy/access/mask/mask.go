@@ -114,6 +114,18 @@ func (rules Rules) On(topic string) (m *Mask) {
 	return m
 }
 
+// Idle lists the rules' names and globs that match none of the topics.
+func (rules Rules) Idle(topics []string) (globs []string) {
+	for _, r := range rules {
+		for _, glob := range r.topics {
+			if !slices.ContainsFunc(topics, func(topic string) bool { return anyMatches([]string{glob}, topic) }) {
+				globs = append(globs, glob)
+			}
+		}
+	}
+	return globs
+}
+
 func anyMatches(globs []string, name string) bool {
 	return slices.ContainsFunc(globs, func(glob string) bool {
 		// To path.Match a slash is special, and a header's name can hold one.
