@@ -51,7 +51,7 @@ func (p *Panel) click(verb, value string) bool {
 	case "fetch":
 		p.get()
 	case "link":
-		p.env.Copy("Link", p.env.Browser.URL(p.link(p.at, true)))
+		p.env.Copy("Link", p.env.Browser.URL(p.link(p.at, p.tab)))
 	case "automatic":
 		p.override(noFormats)
 	case "tab":

@@ -157,7 +157,7 @@ func (p *Panel) hitList(hits []record.Hit) g.Node {
 	for i := range hits {
 		hit := &hits[i]
 		r, current := hit.Record(), hit.Offset == p.at.Offset
-		rows = append(rows, h.Li(h.A(c.Classes{"current": current}, g.If(current, h.Aria("current", "true")), h.Href(p.link(Address(hit), false)),
+		rows = append(rows, h.Li(h.A(c.Classes{"current": current}, g.If(current, h.Aria("current", "true")), h.Href(p.link(Address(hit), p.nextTab())),
 			g.If(p.actions.Open != nil, g.Group{page.On(page.Click, prefix+"open"), page.Value(strings.Join(Path(Address(hit)), "/"))}),
 			h.Span(h.Class("about"), h.Strong(g.Text("@"+digits(hit.Offset))), p.timestamp(hit), ui.Flags(hit),
 				h.Span(h.Class("preview"), ui.Preview(hit.Key, r.Key, ui.Found{}))),

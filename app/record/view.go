@@ -57,7 +57,7 @@ func (p *Panel) head() g.Node {
 		ui.Button(prefix+"link", "small", ui.IconLink, g.Text("Copy link")),
 		g.If(p.hit != nil, ui.IconButton(pinning, "Pin to compare with another record", iconPin, h.ID(pinID), ui.AriaFlag("pressed", p.showsPin()))),
 		g.If(p.beside, g.Group{
-			h.A(h.ID("record-expand"), h.Class("button quiet square"), h.Href(p.link(p.at, true)), h.Aria("label", "Open as a page"), h.Title("Open as a page"), ui.IconExpand),
+			h.A(h.ID("record-expand"), h.Class("button quiet square"), h.Href(p.link(p.at, p.tab)), h.Aria("label", "Open as a page"), h.Title("Open as a page"), ui.IconExpand),
 			ui.IconButton(CloseEvent, "Close the record", ui.IconClose),
 		}))
 }
@@ -73,7 +73,8 @@ func (p *Panel) body() g.Node {
 		return p.compareView()
 	case p.hit != nil:
 		return g.Group{
-			p.facts(), h.Div(h.ID("record-notice"), p.fetchNotice("This record is large, so only part of it is shown.")),
+			p.facts(), g.If(p.hit.Masked, ui.Notice(ui.Warning, "This record is masked: some of it is hidden, here and in what you copy or download.")),
+			h.Div(h.ID("record-notice"), p.fetchNotice("This record is large, so only part of it is shown.")),
 			p.section(keyPane), p.headers(), p.section(valuePane), p.groupsView(),
 		}
 	case p.missing != nil:

@@ -22,7 +22,9 @@ func (p *Page) Handle(e page.Event) bool {
 	case p.finishChord(e), p.saved.Handle(e), p.chart.Handle(e), p.handleLens(e):
 	case !p.form.fixed && p.suggestions.Handle(e):
 		p.advance()
-	case p.picker.Handle(e), p.panel.Handle(e):
+	case p.panel.Handle(e):
+		p.updateLink()
+	case p.picker.Handle(e):
 		if p.wrong(ui.PickerInput) && len(p.picker.Chosen) > 0 {
 			p.mistake = nil
 		}
@@ -96,6 +98,8 @@ func (p *Page) clickSearch(e page.Event) bool {
 		if len(p.picker.Chosen) > 0 {
 			p.submit()
 		}
+	case "again":
+		p.amend(func(*form) {})
 	case "earlier":
 		p.amend(func(f *form) { f.since = e.Value })
 	case "all-time":

@@ -53,7 +53,7 @@ func (p *Page) finishChord(e page.Event) bool {
 
 func (p *Page) pressInField(e page.Event) bool {
 	switch key := e.Value; {
-	case key == "Enter" && e.Name == refineInput:
+	case key == "Enter" && e.Name == refineInput && p.scan != nil:
 		p.moveSelection(0)
 	case key == "Enter":
 		p.submit()

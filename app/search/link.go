@@ -12,7 +12,6 @@ import (
 	"kafseek/app/ui"
 	"kafseek/shared/query"
 	"kafseek/shared/when"
-	"kafseek/shared/wire"
 )
 
 // Route is the first word of a search link.
@@ -25,7 +24,7 @@ type state struct {
 	form   form
 	refine string
 	regex  bool
-	open   *wire.Get // the record in the panel
+	open   *recordview.Opened // read from a link; the panel writes its own part
 
 	columns         []*query.Field
 	counts          string // the name of the field whose values are counted
@@ -49,14 +48,9 @@ func readLink(r route.Route, now time.Time) (state, error) {
 		on, err := r.Flag(f.name)
 		*f.value, first = on, cmp.Or(first, err)
 	}
-	if path := r.Get("open"); path != "" {
-		at, err := recordview.ParsePath(strings.Split(path, "/"))
-		if first = cmp.Or(first, err); err == nil {
-			at.TopicID = r.Get("topicId")
-			s.open = &at
-		}
-	}
-	return s, first
+	var err error
+	s.open, err = recordview.ReadOpened(r)
+	return s, cmp.Or(first, err)
 }
 
 func (s *state) flags() []field[bool] {
@@ -104,10 +98,6 @@ func (s state) route() route.Route {
 	}
 	r.Set("columns", strings.Join(columns, ","))
 	r.Set("counts", s.counts)
-	if s.open != nil {
-		r.Set("open", strings.Join(recordview.Path(*s.open), "/"))
-		r.Set("topicId", s.open.TopicID)
-	}
 	return r
 }
 

@@ -30,9 +30,8 @@ type tail struct {
 	held    bool             // by the Pause button
 	fresh   int              // the number of the first row that is tinted
 
-	dropped int   // while they were waiting
-	skipped int64 // by the proxy, in the requests that have ended
-	blind   bool  // it has had to start again without a cursor
+	dropped int  // while they were waiting
+	blind   bool // it has had to start again without a cursor
 }
 
 // take leaves out what a reconnection repeats, even if the first copy has been dropped since.

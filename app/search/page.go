@@ -46,6 +46,7 @@ type Page struct {
 	scan        *scan // nil until a search has run
 	detailsOpen bool
 	charted     charted
+	away        bool // another page is on show
 
 	refine  refine
 	hunt    hunt
@@ -95,7 +96,7 @@ func (p *Page) Open(r route.Route) {
 	s, err := readLink(r, p.env.Browser.Now())
 	p.setForm(s.form)
 	p.saved.Close()
-	p.refine.text, p.refine.regex, p.detailsOpen = s.refine, s.regex, s.details
+	p.refine, p.detailsOpen = refine{text: s.refine, regex: s.regex}, s.details
 	p.lens.columns, p.lens.counted, p.lens.open = s.columns, s.counts, s.fields || s.counts != ""
 	switch {
 	case err != nil:
@@ -105,7 +106,8 @@ func (p *Page) Open(r route.Route) {
 		p.clear()
 		p.picker.Load()
 		p.env.Browser.Focus(queryInput)
-	case p.scan != nil && p.scan.form == s.form:
+	case p.scan != nil && p.scan.form == s.form && (p.scan.phase != broken || p.scan.begun()):
+		p.scan.dated = p.scan.dated || p.away && p.scan.outOfDate(p.env.Browser.Now())
 		p.env.Browser.ScrollTo(listID, p.top)
 		if p.live() && p.scan.phase != running {
 			p.goOn()
@@ -116,12 +118,14 @@ func (p *Page) Open(r route.Route) {
 			p.start(plan)
 		}
 	}
+	p.away = false
 	p.compileRefine()
 	p.openRecord(s.open)
 }
 
 // Leave implements page.Page. The rows stay, for Back.
 func (p *Page) Leave() {
+	p.away = true
 	p.stopLinking()
 	p.cancel()
 }
@@ -258,11 +262,9 @@ func (p *Page) cancel() {
 func (p *Page) running() bool { return p.hunt.on || p.scan != nil && p.scan.phase == running }
 
 func (p *Page) link(f form) string {
-	s := p.state(f)
-	if at, open := p.panel.At(); open {
-		s.open = &at
-	}
-	return s.route().String()
+	r := p.state(f).route()
+	p.panel.AddTo(&r)
+	return r.String()
 }
 
 // state is how the rows of a search are being looked at, without the open record.

@@ -78,7 +78,7 @@ func TestLinkBecomesARequestWithAbsoluteTimes(t *testing.T) {
 func TestBadLinkSaysWhyAndSendsNothing(t *testing.T) {
 	for params, want := range map[string]string{
 		"limit=0": "above zero", "scanCap=-5": "Scan cap", "byteCap=big": "Byte cap", "timeout=5": "Timeout", "late=soon": "Late allowance",
-		"since=1h&until=2h": "To:", "regex=2": "1 or 0", "open=t/0": "TOPIC/PARTITION/OFFSET",
+		"since=1h&until=2h": "To:", "regex=2": "1 or 0", "open=t/0": "TOPIC/PARTITION/OFFSET", "open=t/0/1&show=all": "around, key or diff",
 		"offset=-1": "From offset", "offset=5&untilOffset=5": "Before offset", "partitions=3-1": "ranges such as", "partitions=0-2000000000": "at most 10,000",
 		"columns=status": "not a field", "columns=" + strings.Repeat(".a,", 9): "more than 8", "counts=x": "not a field", "live=maybe": "1 or 0",
 		"q=" + strings.Repeat("x", 9000): "query",

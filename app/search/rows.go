@@ -28,6 +28,7 @@ type rows struct {
 	dropped int
 
 	oldest, newest time.Time
+	masked         bool // any of them
 
 	// The longest of each, for the widths of the columns.
 	topicWidth, keyWidth int
@@ -52,7 +53,7 @@ func (r *rows) push(hit *record.Hit) {
 		r.index = map[address]int{}
 	}
 	r.index[addressOf(hit)], r.all = r.dropped+len(r.all), append(r.all, hit)
-	r.weight += hit.Weight()
+	r.weight, r.masked = r.weight+hit.Weight(), r.masked || hit.Masked
 	r.measure(hit)
 }
 

@@ -2,6 +2,7 @@ package search
 
 import (
 	"cmp"
+	"time"
 
 	"kafseek/app/client"
 	"kafseek/app/page"
@@ -43,6 +44,7 @@ type scan struct {
 
 	replies   int  // other than errors; with none, no proxy has taken it on
 	cancelled bool // by the user
+	dated     bool // the user has come back to it, and it is out of date
 	outage    outage
 	stopTimer func()
 	// stale says that the rows give way to the next ones to come, and replaced that they just have.
@@ -190,7 +192,6 @@ func (s *scan) breakOff(err *wire.Error) {
 // closeRequest counts the open request as far as the cursor. What lies beyond is read again.
 func (s *scan) closeRequest() {
 	s.earlier = report.Merge(s.earlier, &wire.Summary{Totals: s.atCursor})
-	s.tail.skipped += s.atCursor.Skipped
 	s.id, s.progress, s.atCursor = 0, wire.Progress{}, wire.Totals{}
 }
 
@@ -198,9 +199,17 @@ func (s *scan) closeRequest() {
 func (s *scan) totals() wire.Totals {
 	totals := report.Merge(s.earlier, &wire.Summary{Totals: s.progress.Totals}).Totals
 	totals.Hits = int64(s.rows.dropped + len(s.rows.all) + len(s.tail.waiting) + s.tail.dropped)
-	totals.Skipped = s.tail.skipped + s.progress.Skipped
+	totals.Scanned = max(totals.Scanned, totals.Hits) // hits come ahead of the progress that counts them
 	return totals
 }
+
+// outOfDate reports whether running the same link now would read a range that ends much later.
+func (s *scan) outOfDate(now time.Time) bool {
+	return !s.form.live && now.Sub(s.at) > time.Minute && (s.to.IsZero() || s.to.After(s.at) || followsClock(s.form.until, now))
+}
+
+// masked reports whether masking rules are known to have hidden something from the scan.
+func (s *scan) masked() bool { return s.rows.masked || s.summary != nil && s.summary.Masked }
 
 // begun reports whether the scan has anything to show or to go on from.
 func (s *scan) begun() bool { return len(s.rows.all) > 0 || s.cursor != "" }

@@ -3,6 +3,7 @@ package search
 import (
 	"slices"
 
+	recordview "kafseek/app/record"
 	"kafseek/app/ui"
 	"kafseek/shared/record"
 	"kafseek/shared/wire"
@@ -79,13 +80,13 @@ func (p *Page) openRow(row int) {
 }
 
 // openRecord follows a link, whose record need not be among the rows.
-func (p *Page) openRecord(at *wire.Get) {
-	switch shown, open := p.panel.At(); {
-	case at == nil || p.scan == nil:
-		p.panel.Close()
-	case !open || shown != *at:
-		p.selected = p.rowAt(*at)
-		p.panel.Fetch(*at)
+func (p *Page) openRecord(opened *recordview.Opened) {
+	if p.scan == nil {
+		opened = nil
+	}
+	p.panel.Follow(opened)
+	if at, open := p.panel.At(); open {
+		p.selected = p.rowAt(at)
 	}
 }
 
@@ -115,6 +116,8 @@ func (p *Page) moveSelection(step int) {
 
 // openOther shows a record that the panel led to.
 func (p *Page) openOther(at wire.Get) {
-	p.openRecord(&at)
-	p.updateLink()
+	if shown, _ := p.panel.At(); shown != at {
+		p.selected = p.rowAt(at)
+		p.panel.Fetch(at)
+	}
 }

@@ -29,7 +29,7 @@ func (p *Page) View() []page.Region {
 		page.Draw("coverage", p.coverageView()),
 		page.Draw("details", g.Iff(p.detailsOpen && p.scan != nil && !p.live() && p.scan.summary != nil, p.detailsView)),
 		page.Draw("chart", g.Iff(p.scan != nil, p.chartView)),
-		page.Draw("refine-bar", g.Iff(p.scan != nil && (len(p.scan.rows.all) > 0 || p.scan.phase == running || p.refine.text != ""), p.refineView)),
+		page.Draw("refine-bar", p.refineView()),
 		page.Draw("fields", g.Iff(p.scan != nil && p.lens.open, func() g.Node { return p.pane().View() })),
 		page.Draw("table", p.tableView()),
 	}

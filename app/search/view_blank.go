@@ -35,6 +35,10 @@ func (p *Page) blankView() g.Node {
 	}
 	switch report.Judge(s.summary, false) {
 	case report.NoHits:
+		if s.masked() {
+			return ui.Blank(ui.Warning, "No matches in what masking leaves",
+				"Searched "+s.rangeWords(p.zone)+". A match in a hidden part would not be found.", p.earlierButtons())
+		}
 		return ui.Blank(ui.Plain, "No matches", "Searched "+s.rangeWords(p.zone)+".", p.earlierButtons())
 	case report.NothingToRead:
 		return ui.Blank(ui.Plain, "Nothing to read", "Searched "+s.rangeWords(p.zone)+".", p.earlierButtons())

@@ -59,10 +59,10 @@ func mistakeView(m *mistake) g.Node {
 }
 
 func (p *Page) queryView() g.Node {
-	combobox, suggestions := p.suggestions.View()
+	completing, suggestions := p.suggestions.View()
 	return h.Div(h.ID("query"), h.Class("field"),
 		ui.IconSearch,
-		p.input(queryInput, p.form.query, h.Aria("label", "Query"), h.EnterKeyHint("search"), combobox,
+		p.input(queryInput, p.form.query, h.Aria("label", "Query"), h.EnterKeyHint("search"), completing,
 			h.Placeholder(`An id, "a phrase", /regex/, .field=… or nothing`)),
 		g.If(p.namesKey(), h.Span(h.ID("key-check"),
 			ui.Checkbox("keyPartition", "Only its partition", "Read only where the usual producers send this key, and leave the rest unread", p.form.keyPartition))),

@@ -19,17 +19,24 @@ func (p *Page) refineView() g.Node {
 					g.If(r.mistake != nil, invalid(refineInput))),
 				ui.Checkbox("regex", "Regex", "Take the whole text as one RE2 expression", r.regex)),
 			h.Span(h.ID("refine-count"), g.Text(p.refineCount())),
-			g.Iff(r.query != nil, p.refineActions),
-			h.Div(h.ID("row-tools"), h.Class("actions"),
-				ui.Button(fields.CloseEvent, "small quiet", h.ID(fieldsButton), ui.AriaFlag("expanded", p.lens.open), h.Title("Columns and value counts"),
-					fields.IconColumn, h.Span(h.Class("label"), g.Text("Fields"))),
-				p.exportView())),
+			g.Iff(p.scan != nil && r.query != nil, p.refineActions),
+			g.Iff(p.scan != nil, p.rowTools)),
 		mistakeView(r.mistake),
 		g.If(p.hunt.outcome != "", h.P(h.ID("hunt-outcome"), h.Class("note"), g.Text(p.hunt.outcome))),
 	}
 }
 
+func (p *Page) rowTools() g.Node {
+	return h.Div(h.ID("row-tools"), h.Class("actions"),
+		ui.Button(fields.CloseEvent, "small quiet", h.ID(fieldsButton), ui.AriaFlag("expanded", p.lens.open), h.Title("Columns and value counts"),
+			fields.IconColumn, h.Span(h.Class("label"), g.Text("Fields"))),
+		p.exportView())
+}
+
 func (p *Page) refineCount() string {
+	if p.scan == nil {
+		return "Filters what a search loads, in this browser"
+	}
 	r, rows := &p.refine, p.scan.rows.all
 	count := amount.Plural(int64(len(rows)), "loaded row")
 	if r.query == nil {

@@ -128,11 +128,12 @@ func (b *Box) accept(text string) {
 }
 
 // View gives the input's attributes, and the list to put beside it in a positioned element.
+// The input stays a textbox and is no combobox: it takes any text, and only one word is completed.
 func (b *Box) View() (attributes, list g.Node) {
 	options, active := b.options()
 	id := func(i int) string { return "suggestion-" + strconv.Itoa(i) }
 	attributes = g.Group{
-		h.Role("combobox"), h.Aria("autocomplete", "list"), h.Aria("controls", listID), ui.AriaFlag("expanded", len(options) > 0),
+		h.Aria("autocomplete", "list"), h.Aria("haspopup", "listbox"), g.If(len(options) > 0, h.Aria("controls", listID)),
 		g.If(active >= 0, h.Aria("activedescendant", id(active))), page.Caret(*b.text, b.caret),
 		page.On(page.Key, b.input), page.On(page.Blur, b.input), page.On(page.Click, b.input),
 	}

@@ -11,12 +11,8 @@ import (
 
 // Handle implements page.Page.
 func (p *Page) Handle(e page.Event) bool {
-	switch shown := p.openPath(); {
-	case p.picker.Handle(e):
-	case shown != "" && p.panel.Handle(e):
-		if p.openPath() != shown {
-			p.updateLink()
-		}
+	switch {
+	case p.picker.Handle(e), p.handlePanel(e):
 	case e.Kind == page.Input:
 		p.enter(e)
 	case e.Kind == page.Key:
@@ -38,6 +34,18 @@ func (p *Page) Handle(e page.Event) bool {
 		return p.run != nil && p.steer(e)
 	}
 	return true
+}
+
+func (p *Page) handlePanel(e page.Event) bool {
+	if p.openPath() == "" {
+		return false
+	}
+	before := p.link(p.run.form)
+	taken := p.panel.Handle(e)
+	if p.link(p.run.form) != before {
+		p.updateLink()
+	}
+	return taken
 }
 
 func (p *Page) enter(e page.Event) {
@@ -114,10 +122,10 @@ func (p *Page) closeRecord() {
 
 // Keys implements page.Keyed.
 func (p *Page) Keys() []page.Binding {
-	return []page.Binding{
-		{Keys: "/", Does: "go to the id"}, {Keys: "Enter", Does: "run the trace"},
-		{Keys: "j k", Does: "open the next and previous sighting"}, {Keys: "Esc", Does: "leave a field, or close the record"},
-	}
+	return append([]page.Binding{
+		{Keys: "/", Does: "Go to the id"}, {Keys: "Enter", Does: "Run the trace"},
+		{Keys: "j k", Does: "Open the next and previous sighting"}, {Keys: "Esc", Does: "Leave a field, or close the record"},
+	}, recordview.Keys()...)
 }
 
 func (p *Page) press(e page.Event) bool {

@@ -36,7 +36,9 @@ type Page struct {
 
 // NewPage makes the page.
 func NewPage(env page.Env) page.Page {
-	return &Page{env: env, picker: ui.NewPicker(env), panel: recordview.NewPanel(env)}
+	p := &Page{env: env, picker: ui.NewPicker(env), panel: recordview.NewPanel(env)}
+	p.panel.Actions(recordview.Actions{Open: p.panel.Fetch})
+	return p
 }
 
 // Open implements page.Page. It runs the link's trace, unless its answer is already here.
@@ -54,14 +56,11 @@ func (p *Page) Open(r route.Route) {
 	}
 	p.rows, _ = strconv.Atoi(r.Get("rows"))
 	p.rows = max(p.rows, rowStep)
-	p.panel.Close()
-	if path := r.Get("open"); path != "" && p.run != nil {
-		at, err := recordview.ParsePath(strings.Split(path, "/"))
-		if at.TopicID = r.Get("topicId"); err != nil {
-			p.mistake = &mistake{"open", "The link's open= names no record: " + err.Error()}
-			return
+	if p.run != nil {
+		opened, err := recordview.ReadOpened(r)
+		if p.panel.Follow(opened); err != nil {
+			p.mistake = &mistake{"open", "The link's record cannot be opened: " + err.Error()}
 		}
-		p.panel.Fetch(at)
 	}
 }
 
@@ -145,10 +144,7 @@ func (p *Page) link(f form) string {
 	if p.rows > rowStep {
 		r.Set("rows", strconv.Itoa(p.rows))
 	}
-	if at, open := p.panel.At(); open {
-		r.Set("open", pathOf(at))
-		r.Set("topicId", at.TopicID)
-	}
+	p.panel.AddTo(&r)
 	return r.String()
 }
 

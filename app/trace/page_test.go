@@ -11,6 +11,7 @@ import (
 
 	"kafseek/app/apptest"
 	"kafseek/app/page"
+	recordview "kafseek/app/record"
 	"kafseek/app/route"
 	"kafseek/shared/record"
 	"kafseek/shared/report"
@@ -198,4 +199,17 @@ func TestCutMarksTheAnswerStaleAndResumesAFewTimes(t *testing.T) {
 	s.click("continue", "")
 	s.answer(wire.SayTrace, asItIs)
 	assert.NotContains(t, s.text(), "stale")
+}
+
+func TestNeighbourOpensBesideTheTraceAndThePanelIsInItsLink(t *testing.T) {
+	s := open(t, usualLink)
+	s.answer(wire.SayTrace, asItIs)
+	s.click("sighting", "a/0/7")
+	s.click("record-tab", "around")
+	assert.Equal(t, usualLink+"&open=a/0/7&show=around", s.Link())
+	s.Reply(wire.Reply{Type: wire.SayHits, Hits: []record.Hit{{Topic: "a", Offset: 8}}})
+	require.Contains(t, s.html(), `data-on-click="record-open"`)
+	s.click("record-open", "a/0/8")
+	assert.Equal(t, usualLink+"&open=a/0/8", s.Link())
+	assert.Subset(t, s.Page.(page.Keyed).Keys(), recordview.Keys())
 }

@@ -74,8 +74,13 @@ func Flags(hit *record.Hit) g.Node {
 		g.If(hit.Aborted, Badge(Failure, "aborted", "Its transaction was rolled back, so committed readers never see it")),
 		g.If(hit.Pending, Badge(Warning, "pending", "It is in or behind a transaction that is still open")),
 		g.If(hit.Undecoded, Badge(Warning, "undecoded", "Its key or value could not be decoded, so a search may miss what it holds")),
-		g.If(hit.Masked, Badge(Plain, "masked", "Masking rules apply to this topic. What they hide is neither shown nor searched")),
+		g.If(hit.Masked, MaskedBadge()),
 	}
+}
+
+// MaskedBadge marks a record, or an answer, that masking rules have changed.
+func MaskedBadge() g.Node {
+	return Badge(Warning, "masked", "Masking rules apply. What they hide is neither shown nor searched")
 }
 
 // NoTimestamp stands for the time of a record that has none.

@@ -20,6 +20,7 @@ func Merge(earlier, later *wire.Summary) *wire.Summary {
 	both.InRange += earlier.InRange
 	both.FetchedBytes += earlier.FetchedBytes
 	both.ElapsedMs += earlier.ElapsedMs
+	both.Skipped += earlier.Skipped
 	both.EarlierHits = earlier.EarlierHits
 	both.Oldest = cmp.Or(later.Oldest, earlier.Oldest)
 	both.Newest = cmp.Or(later.Newest, earlier.Newest)
