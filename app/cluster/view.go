@@ -54,7 +54,7 @@ func (p *Page) headView() g.Node {
 		ui.Stats(
 			ui.Stat("Offline", p.faults(&c.Offline, ui.Failure), "partitions with no leader"),
 			ui.Stat("Below minimum ISR", p.faults(c.BelowMinISR, ui.Failure), "may refuse acks=all"),
-			ui.Stat("Under-replicated", p.faults(&c.UnderReplicated, ui.Warning), "a replica is out of sync"),
+			ui.Stat("Under-replicated", p.faults(&c.UnderReplicated, ui.Warning), "with a replica out of sync"),
 			ui.Stat("Partitions", number(c.PartitionCount), "in "+amount.Plural(int64(c.TopicCount), "topic")),
 			ui.Stat("On disk", ui.Reading(ui.SizeText(c.Size), c.Pending), "over all replicas"),
 			ui.Stat("Written", p.rate(report.Rate(c.WriteRate), true), report.ByteRate(c.ByteRate)),

@@ -188,7 +188,7 @@ func (t *topic) settingRow(s wire.Setting) []g.Node {
 	if s.Source == wire.FromTopic {
 		source = g.Group{ui.Badge(ui.Busy, "override", "Set on this topic"),
 			g.If(s.Inherited != nil, h.Span(h.Class("dim"), g.Text(" of "+report.SettingValue(s.Name, s.Inherited))))}
-		plans = append(plans, g.Text(" "), h.A(h.Href(plan.Link(plan.Configure, "topic", t.name, "unset", s.Name)), g.Text("remove")))
+		plans = append(plans, g.Text(" or "), h.A(h.Href(plan.Link(plan.Configure, "topic", t.name, "unset", s.Name)), g.Text("remove")))
 	}
 	return []g.Node{g.Text(s.Name), h.Span(h.Class("setting-value"), g.Text(report.SettingValue(s.Name, s.Value))), source, plans}
 }

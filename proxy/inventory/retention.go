@@ -119,7 +119,7 @@ func riskTo(g *wire.Group, t *wire.Topic) (risk wire.Risk, found bool) {
 		} else if risk.SecondsLeft != nil {
 			when = "in " + report.Seconds(risk.SecondsLeft)
 		}
-		text = append(text, fmt.Sprintf("The oldest record that waits for %s in partition %d may be removed %s: %s.", g.Name, risk.Partition, when, cause))
+		text = append(text, fmt.Sprintf("The oldest record that waits for group %s in partition %d may be removed %s: %s.", g.Name, risk.Partition, when, cause))
 	}
 	risk.Text = strings.Join(text, " ")
 	return risk, len(text) > 0

@@ -63,7 +63,7 @@ func (pl *Planner) reset(ctx context.Context, d *draft, ask wire.ResetOffsets, n
 	}
 	d.aim(layout)
 	d.Title = "Reset " + g.Name + " on " + t.Name
-	d.Summary = fmt.Sprintf("Has %s go on from %s.", g.Name, where)
+	d.Summary = fmt.Sprintf("Group %s will go on from %s.", g.Name, where)
 	if len(g.Members) > 0 {
 		d.warn("The group has %s. Stop them all first: Kafka resets only an empty group, and its tool reports that without failing.", plural(len(g.Members), "member"))
 	}

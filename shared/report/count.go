@@ -30,7 +30,7 @@ func CountParts(c *wire.Counted) []CountPart {
 		parts = append(parts, CountPart{"outside", c.Outside, "outside the time range"})
 	}
 	if c.Unread > 0 {
-		parts = append(parts, CountPart{"unread", c.Unread, "not read"})
+		parts = append(parts, CountPart{"unread", c.Unread, "not read yet, or could not be"})
 	}
 	return parts
 }
