@@ -49,8 +49,8 @@ func CountSentence(c *wire.Counted, loc *time.Location) string {
 	if c.Tombstones != nil && *c.Tombstones > 0 {
 		text += ", including " + amount.Plural(*c.Tombstones, "tombstone")
 	}
-	for _, unread := range clause(c.Unread, "offset has not been read", "offsets have not been read") {
-		text += "; " + unread
+	if unread := clause(c.Unread, "offset has not been read", "offsets have not been read"); unread != nil {
+		text += "; " + unread[0]
 	}
 	if text += ". "; c.Missing > 0 {
 		text += "Leaving out " + amount.Plural(int64(c.Missing), "partition") + " that could not be read, its"
