@@ -61,6 +61,9 @@ func Load(path string) (*File, error) {
 	if err != nil {
 		return nil, fmt.Errorf("read the config: %w", err)
 	}
+	if len(bytes.TrimSpace(text)) == 0 { // as a failed template or copy leaves it
+		return nil, fmt.Errorf("%s is empty, so no rule or mask would apply; if that is meant, write {} in it", path)
+	}
 	if isProperties(path, text) {
 		file.java, err = parseProperties(path, file.dir, text)
 		return file, err

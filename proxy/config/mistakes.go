@@ -1,6 +1,7 @@
 package config
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"reflect"
@@ -23,9 +24,11 @@ var (
 // plainly rewords YAML's errors, which name Go types and quote values that may be secrets.
 func plainly(err error, text []byte) error {
 	messages := []string{strings.TrimPrefix(err.Error(), "yaml: ")}
-	if several, ok := errors.AsType[*yaml.TypeError](err); ok {
+	several, parsed := errors.AsType[*yaml.TypeError](err)
+	if parsed {
 		messages = several.Errors[:min(len(several.Errors), 5)]
-	} else if hint := pastingMistake(text); hint != "" {
+	}
+	if hint := pastingMistake(text); hint != "" && (!parsed || bytes.ContainsRune(text, '\u00a0')) {
 		messages = append(messages, hint)
 	}
 	for i, message := range messages {
