@@ -17,9 +17,9 @@ func helloFrom(cluster string) *wire.Hello {
 
 func TestEveryLinkKeepsTheCluster(t *testing.T) {
 	t.Cleanup(func() { route.KeepCluster("") })
-	tab, s, _ := start(map[string]string{}, "#/clock?q=a&open=t/0/1")
+	tab, s, _ := start(map[string]string{}, "#/clock?q=a&open=t/0/1&show=diff&pin=t/0/0")
 	tab.Say(wire.Reply{Type: wire.SayHello, Hello: helloFrom("prod")})
-	assert.Equal(t, "#/clock?q=a&open=t/0/1&cluster=prod", tab.Link())
+	assert.Equal(t, "#/clock?q=a&open=t/0/1&show=diff&pin=t/0/0&cluster=prod", tab.Link())
 	assert.Contains(t, seen(s), "Signed in as u1")
 
 	s.Handle(page.Event{Kind: page.Input, Name: "switch-cluster", Value: "test"})
