@@ -7,6 +7,7 @@ import (
 	g "maragu.dev/gomponents"
 
 	"kafseek/app/histogram"
+	"kafseek/app/route"
 	"kafseek/shared/record"
 	"kafseek/shared/wire"
 )
@@ -80,7 +81,7 @@ func (p *Page) chartView() g.Node {
 func (p *Page) zoom(from, to time.Time) {
 	open := p.scan != nil && p.scan.to.IsZero() && to.After(p.scan.at) || to.After(p.env.Browser.Now()) && from.Before(p.env.Browser.Now())
 	p.amend(func(f *form) {
-		if f.since, f.until = absolute(slices.MaxFunc([]time.Time{from, time.Unix(0, 0)}, time.Time.Compare)), absolute(to); open {
+		if f.since, f.until = route.Absolute(slices.MaxFunc([]time.Time{from, time.Unix(0, 0)}, time.Time.Compare)), route.Absolute(to); open {
 			f.until = ""
 		}
 	})

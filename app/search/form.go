@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"kafseek/app/route"
 	"kafseek/app/ui"
 	"kafseek/shared/amount"
 	"kafseek/shared/query"
@@ -133,18 +134,11 @@ func (p *plan) readRange() *mistake {
 	if p.from, p.to, err = when.Range(since, until, p.at, loc); err != nil {
 		return &mistake{field: "until", message: "To: " + err.Error()}
 	}
-	p.request.Since = absolute(p.from)
+	p.request.Since = route.Absolute(p.from)
 	if !p.to.IsZero() {
-		p.request.Until = absolute(p.to)
+		p.request.Until = route.Absolute(p.to)
 	}
 	return nil
-}
-
-func absolute(t time.Time) string {
-	if t.IsZero() {
-		return beginning
-	}
-	return t.UTC().Format("2006-01-02T15:04:05.999Z")
 }
 
 func (p *plan) readOrder() *mistake {

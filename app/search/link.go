@@ -11,7 +11,6 @@ import (
 	"kafseek/app/route"
 	"kafseek/app/ui"
 	"kafseek/shared/query"
-	"kafseek/shared/when"
 )
 
 // Route is the first word of a search link.
@@ -41,7 +40,7 @@ func readLink(r route.Route, now time.Time) (state, error) {
 	for _, word := range []*string{&s.form.order, &s.form.keyFormat, &s.form.valueFormat} {
 		*word = strings.ToLower(strings.TrimSpace(*word))
 	}
-	s.form.since, s.form.until = localTime(s.form.since, now), localTime(s.form.until, now)
+	s.form.since, s.form.until = r.Time("since", now), r.Time("until", now)
 
 	first := s.readFields(r)
 	for _, f := range append(s.form.flags(), s.flags()...) {
@@ -72,14 +71,6 @@ func (s *state) readFields(r route.Route) (err error) {
 	return nil
 }
 
-// localTime writes an absolute time in the reader's zone, and leaves any other text as it is.
-func localTime(text string, now time.Time) string {
-	if t, err := when.Parse(text, now, now.Location()); err == nil && !when.Relative(text) {
-		return when.Format(t)
-	}
-	return text
-}
-
 func (s state) route() route.Route {
 	r := route.Route{Page: Route}
 	for _, f := range s.form.texts() {
@@ -105,10 +96,10 @@ func (s state) route() route.Route {
 // minutes. Any other time is made absolute, since the address gets shared too.
 func (p plan) forAddressBar() form {
 	pin := func(text string, t time.Time) string {
-		if text = strings.TrimSpace(text); text == "" || followsClock(text, p.at) {
+		if text = strings.TrimSpace(text); text == "" || route.FollowsClock(text, p.at) {
 			return text
 		}
-		return absolute(t)
+		return route.Absolute(t)
 	}
 	f := p.form
 	f.since, f.until = pin(f.since, p.from), pin(f.until, p.to)
@@ -116,12 +107,6 @@ func (p plan) forAddressBar() form {
 		f.since, f.until = "", ""
 	}
 	return f
-}
-
-func followsClock(text string, now time.Time) bool {
-	early, _ := when.Parse(text, now, now.Location())
-	late, _ := when.Parse(text, now.Add(time.Millisecond), now.Location())
-	return late.Sub(early) == time.Millisecond
 }
 
 // frozen fixes both ends of the range as they were when the search ran. A
@@ -135,6 +120,6 @@ func (p plan) frozen(newest time.Time) form {
 		to = slices.MaxFunc([]time.Time{p.at, p.from, newest}, time.Time.Compare).Add(time.Millisecond)
 	}
 	f := p.form
-	f.since, f.until = absolute(p.from), absolute(to)
+	f.since, f.until = route.Absolute(p.from), route.Absolute(to)
 	return f
 }

@@ -6,6 +6,7 @@ import (
 
 	"kafseek/app/client"
 	"kafseek/app/page"
+	"kafseek/app/route"
 	"kafseek/shared/record"
 	"kafseek/shared/report"
 	"kafseek/shared/wire"
@@ -205,7 +206,7 @@ func (s *scan) totals() wire.Totals {
 
 // outOfDate reports whether running the same link now would read a range that ends much later.
 func (s *scan) outOfDate(now time.Time) bool {
-	return !s.form.live && now.Sub(s.at) > time.Minute && (s.to.IsZero() || s.to.After(s.at) || followsClock(s.form.until, now))
+	return !s.form.live && now.Sub(s.at) > time.Minute && (s.to.IsZero() || s.to.After(s.at) || route.FollowsClock(s.form.until, now))
 }
 
 // masked reports whether masking rules are known to have hidden something from the scan.

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"kafseek/app/route"
 	"kafseek/shared/query"
 	"kafseek/shared/when"
 )
@@ -68,7 +69,7 @@ func (p *Page) surround(name, text string) {
 	now, f := p.env.Browser.Now(), &p.form
 	at, err := when.Parse(text, now, now.Location())
 	dateOnly := at.Hour()+at.Minute()+at.Second() == 0 && !strings.Contains(text, ":")
-	if err != nil || at.IsZero() || dateOnly || followsClock(text, now) {
+	if err != nil || at.IsZero() || dateOnly || route.FollowsClock(text, now) {
 		return
 	}
 	_, _, err = when.Range(f.start(p.env.Client.Hello().Since), f.until, now, now.Location())
@@ -83,7 +84,7 @@ func (p *Page) surround(name, text string) {
 // followZone rewrites the times in the form when the user has switched zones.
 func (p *Page) followZone() {
 	now := p.env.Browser.Now()
-	rewrite := func(f *form) { f.since, f.until = localTime(f.since, now), localTime(f.until, now) }
+	rewrite := func(f *form) { f.since, f.until = route.LocalTime(f.since, now), route.LocalTime(f.until, now) }
 	if p.zone != nil && p.zone != now.Location() {
 		if rewrite(&p.form); p.scan != nil {
 			rewrite(&p.scan.form)

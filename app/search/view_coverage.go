@@ -39,7 +39,7 @@ func (p *Page) verdict() verdict {
 	case s.progress.Place > 1 && s.phase == running:
 		return verdict{ui.Busy, "Queued", fmt.Sprintf("The proxy is busy with other searches. This one is number %d in the queue.", s.progress.Place), ""}
 	case s.progress.Queued && s.phase == running:
-		return verdict{ui.Busy, "Queued", "The proxy is busy with other searches. This one starts when a slot is free.", placeWords(s.progress.Place)}
+		return verdict{ui.Busy, "Queued", "The proxy is busy with other searches. This one starts when a slot is free.", ""}
 	case p.live() && s.phase != broken:
 		return p.liveVerdict()
 	case p.running():
@@ -54,13 +54,6 @@ func (p *Page) verdict() verdict {
 		v.tone, v.word = ui.Warning, "Partial"
 	}
 	return v
-}
-
-func placeWords(place int) string {
-	if place == 0 {
-		return ""
-	}
-	return "Number " + amount.Count(int64(place)) + " in the queue"
 }
 
 func (p plan) topicWords() string { return p.request.Topics[0] + others(len(p.request.Topics)-1) }

@@ -33,5 +33,5 @@ func TestCoverageLineNeverHasMoreHitsThanRecords(t *testing.T) {
 func TestQueuedSearchGivesItsPlace(t *testing.T) {
 	u := opened(t, "#/search?topics=t")
 	u.progress(wire.Progress{Queued: true, Place: 3})
-	assert.Contains(t, u.text(), "Number 3 in the queue")
+	assert.Contains(t, u.text(), "number 3 in the queue")
 }

@@ -69,11 +69,7 @@ func readForm(r route.Route, now time.Time) (f form) {
 		*field.value = strings.TrimSpace(r.Get(field.name))
 	}
 	f.topics = strings.Join(ui.SplitTopics(f.topics), ",")
-	for _, text := range [...]*string{&f.since, &f.until} {
-		if t, err := when.Parse(*text, now, now.Location()); err == nil && !when.Relative(*text) {
-			*text = when.Format(t)
-		}
-	}
+	f.since, f.until = strings.TrimSpace(r.Time("since", now)), strings.TrimSpace(r.Time("until", now))
 	return f
 }
 
@@ -81,10 +77,8 @@ func readForm(r route.Route, now time.Time) (f form) {
 // other time is made absolute, since the address gets shared.
 func (f form) route(now time.Time) route.Route {
 	for _, text := range [...]*string{&f.since, &f.until} {
-		early, err := when.Parse(*text, now, now.Location())
-		late, _ := when.Parse(*text, now.Add(time.Millisecond), now.Location())
-		if err == nil && late.Sub(early) != time.Millisecond {
-			*text = absolute(early)
+		if t, err := when.Parse(*text, now, now.Location()); err == nil && !route.FollowsClock(*text, now) {
+			*text = route.Absolute(t)
 		}
 	}
 	r := route.Route{Page: Route}
@@ -95,13 +89,6 @@ func (f form) route(now time.Time) route.Route {
 		r.Set(field.name, strings.TrimSpace(*field.value))
 	}
 	return r
-}
-
-func absolute(t time.Time) string {
-	if t.IsZero() {
-		return beginning
-	}
-	return t.UTC().Format("2006-01-02T15:04:05.999Z")
 }
 
 // mistake is something in the form that must be mended before it can run.
@@ -137,10 +124,10 @@ func (f *form) readRange(ask *wire.Trace, defaultSince string, now time.Time) *m
 		return &mistake{"until", "To: " + err.Error()}
 	}
 	if since != "" {
-		ask.Since = absolute(from)
+		ask.Since = route.Absolute(from)
 	}
 	if !to.IsZero() {
-		ask.Until = absolute(to)
+		ask.Until = route.Absolute(to)
 	}
 	return nil
 }

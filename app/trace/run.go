@@ -5,6 +5,7 @@ import (
 
 	"kafseek/app/client"
 	"kafseek/app/page"
+	"kafseek/app/route"
 	"kafseek/app/ui"
 	"kafseek/shared/query"
 	"kafseek/shared/wire"
@@ -106,7 +107,7 @@ func (r *run) frozen() form {
 	f, t := r.form, r.answer
 	f.since = beginning
 	if t.Since != nil {
-		f.since = absolute(t.Since.Time())
+		f.since = route.Absolute(t.Since.Time())
 	}
 	end := r.answered
 	if axis := axisOf(t); axis.drawn && axis.to.Time().After(end) {
@@ -115,6 +116,6 @@ func (r *run) frozen() form {
 	if end = end.Add(time.Millisecond); t.Until != nil {
 		end = t.Until.Time()
 	}
-	f.until = absolute(end)
+	f.until = route.Absolute(end)
 	return f
 }
