@@ -20,7 +20,7 @@ func (l *lobby) enter(socket io.Closer) (leave func()) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.waiting.Len() == maxWaiting {
-		go l.waiting.Remove(l.waiting.Front()).(io.Closer).Close() //nolint:errcheck // over TLS, closing can wait
+		go l.waiting.Remove(l.waiting.Front()).(io.Closer).Close() // over TLS, closing can wait
 	}
 	place := l.waiting.PushBack(socket)
 	return func() {
