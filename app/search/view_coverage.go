@@ -36,8 +36,6 @@ func (p *Page) verdict() verdict {
 		return verdict{ui.Plain, "Ready", "Choose topics and run a search.", ""}
 	case s.outage.cause != nil:
 		return verdict{ui.Busy, "Reconnecting", "The connection was lost. The search goes on by itself from where it was.", report.Line(s.totals())}
-	case s.progress.Place > 1 && s.phase == running:
-		return verdict{ui.Busy, "Queued", fmt.Sprintf("The proxy is busy with other searches. This one is number %d in the queue.", s.progress.Place), ""}
 	case s.progress.Queued && s.phase == running:
 		return verdict{ui.Busy, "Queued", "The proxy is busy with other searches. This one starts when a slot is free.", ""}
 	case p.live() && s.phase != broken:
