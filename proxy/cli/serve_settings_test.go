@@ -41,6 +41,7 @@ func TestServeRefusesSettingsThatWouldLeaveItOpen(t *testing.T) {
 	for _, c := range [][3]string{
 		{"access: {tokens: [{name: a, token: s3cret}]}", "", "not switched on"},
 		{"access: {tokens: [{name: a, token: '${KAFSEEK_TEST_UNSET}'}]}", "--auth token", "KAFSEEK_TEST_UNSET is not set"},
+		{"\n", "--auth token", "the config file is empty"},
 		{"access: {header: {user: X-User}}", "", "not switched on"},
 		{"access: {tokens: [{name: a, token: s3cret}]}", "--auth header", `"auth":"header","unused":["token"]`},
 		{"{}", "--auth token --token-file s3cret", "must name a file"},

@@ -34,8 +34,9 @@ type File struct {
 	Access   accessSection       `yaml:"access"`
 	Masking  []maskingRule       `yaml:"masking"`
 
-	dir  string      // what relative paths in it start from
-	java *properties // set if the file is a Java client's, and not YAML
+	dir   string      // what relative paths in it start from
+	blank bool        // the file is there and holds nothing
+	java  *properties // set if the file is a Java client's, and not YAML
 }
 
 // settings are one cluster's, as written.
@@ -61,9 +62,7 @@ func Load(path string) (*File, error) {
 	if err != nil {
 		return nil, fmt.Errorf("read the config: %w", err)
 	}
-	if len(bytes.TrimSpace(text)) == 0 { // as a failed template or copy leaves it
-		return nil, fmt.Errorf("%s is empty, so no rule or mask would apply; if that is meant, write {} in it", path)
-	}
+	file.blank = len(bytes.TrimSpace(text)) == 0
 	if isProperties(path, text) {
 		file.java, err = parseProperties(path, file.dir, text)
 		return file, err

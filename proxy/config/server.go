@@ -1,6 +1,7 @@
 package config
 
 import (
+	"errors"
 	"time"
 
 	"go.yaml.in/yaml/v3"
@@ -40,6 +41,9 @@ type Server struct {
 
 // ServerSettings gives the server section, with its variables and paths resolved.
 func (f *File) ServerSettings() (Server, error) {
+	if f.blank { // as a failed template or copy leaves it
+		return Server{}, errors.New("the config file is empty, so no rule or mask would apply; if that is meant, write {} in it")
+	}
 	s := f.Server
 	err := resolve(f, "server", &s)
 	return s, err

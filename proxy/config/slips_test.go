@@ -22,11 +22,10 @@ func TestSlipThatWouldDropAProtectionIsRefused(t *testing.T) {
 		`masking: [{topics: '^a\..+', key: true}]`:                "no regular expression",
 		"masking: [{topics: “a”, key: true}]":                     "not a topic name",
 		"access: {rules: [{groups: a, topics: b;c}]}":             "not a topic name",
-		"\n":                             "is empty",
-		"masking:\n- topics:\u00a0a":     "line 2 holds a no-break space",
-		"  brokers: a\n" + mask:          "would be ignored",
-		"brokers: a\n---\n---\n" + mask:  "would be ignored",
-		"brokers: a\n---\n" + mask + "]": "would be ignored",
+		"masking:\n- topics:\u00a0a":                              "line 2 holds a no-break space",
+		"  brokers: a\n" + mask:                                   "would be ignored",
+		"brokers: a\n---\n---\n" + mask:                           "would be ignored",
+		"brokers: a\n---\n" + mask + "]":                          "would be ignored",
 	} {
 		_, err := load(t, text, "")
 		assert.ErrorContains(t, err, says, text)
