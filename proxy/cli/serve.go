@@ -75,7 +75,7 @@ func (c *demoCommand) Run(in *invocation) error {
 	}
 	return serve(in, cfg, listener,
 		"Or from another terminal:",
-		"  kafseek search 'orders.*' order-88412 --brokers "+embedded.Addrs()[0])
+		"  kafseek search 'orders.*' order-88412 --schema-registry "+embedded.Registry()+" --brokers "+embedded.Addrs()[0])
 }
 
 // listen refuses an address that other machines can reach, unless --auth shows that it was meant.
