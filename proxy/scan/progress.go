@@ -28,7 +28,7 @@ func (r *run) await(wait func()) {
 			}
 			return
 		case <-r.ticker.C:
-			progress.Place = r.ticket.Place()
+			progress.Place = r.tickets[len(r.tickets)-1].Place()
 			if progress.ElapsedMs = r.elapsed().Milliseconds(); r.page.Progress != nil {
 				r.page.Progress(progress)
 			}

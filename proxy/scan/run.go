@@ -20,9 +20,9 @@ type run struct {
 	pageHits int64
 	refused  bool // the page turned a hit down
 
-	ticket     *queue.Ticket
-	started    time.Time // zero while queued
-	leaveBy    time.Time // set once the slot is wanted by another
+	tickets    []*queue.Ticket // of this turn; any that is waited for is the last
+	started    time.Time       // zero while queued
+	leaveBy    time.Time       // set once the slot is wanted by another
 	windDown   time.Duration
 	ticker     *time.Ticker
 	lastCursor time.Time

@@ -24,6 +24,7 @@ type Scanner struct {
 
 	// On copies a Scanner, so what a replica's searches share is behind pointers.
 	slots, tails, gets *queue.Queue
+	laggards           *queue.Queue // see windDown
 	memory             *buffer.Budget
 	pace               *pacer
 	desk               *desk // the first that a batch is tried at
@@ -34,12 +35,13 @@ func New(cluster *broker.Cluster, limits Limits) *Scanner {
 	shares := limits.Shares()
 	s := &Scanner{
 		cluster: cluster, limits: limits,
-		slots:  queue.New(limits.Searches, limits.UserSearches),
-		tails:  queue.New(limits.Tails, limits.UserSearches),
-		gets:   queue.New(limits.Searches, limits.UserSearches),
-		memory: buffer.NewBudget(int(shares.Fetches), int(shares.Oversized)),
-		pace:   &pacer{rate: limits.Rate, line: queue.New(1, 0)},
-		desk:   newDesks(limits),
+		slots:    queue.New(limits.Searches, limits.UserSearches),
+		tails:    queue.New(limits.Tails, limits.UserSearches),
+		gets:     queue.New(limits.Searches, limits.UserSearches),
+		laggards: queue.New((limits.Searches+1)/2, 0),
+		memory:   buffer.NewBudget(int(shares.Fetches), int(shares.Oversized)),
+		pace:     &pacer{rate: limits.Rate, line: queue.New(1, 0)},
+		desk:     newDesks(limits),
 	}
 	s.decoders, _ = decode.New(decode.Settings{}) // empty settings are always right
 	return s

@@ -15,6 +15,7 @@ const (
 	longTurn  = 2 * time.Second
 	// windDown is how long its fetches then have to finish. It doubles whenever a
 	// turn ends with nothing read, so that even a slow broker's search advances.
+	// Such laggards may hold only half of the slots.
 	windDown = 500 * time.Millisecond
 
 	// More searches than these are refused a place in the queue.
@@ -54,11 +55,18 @@ func (s *Search) Fill(ctx context.Context, page Page) (wire.Summary, error) {
 // turn waits for a slot and reads while it has it. Time in the queue does not
 // count towards the time cap.
 func (r *run) turn(ctx context.Context, line *queue.Queue, urgent bool) (stop wire.Stop, err error) {
-	r.ticket = line.Join(ctx, urgent)
-	defer r.ticket.Leave()
-	if r.ticket.Place() > 0 {
-		if r.await(func() { err = r.ticket.Wait(ctx) }); err != nil {
-			return wire.StopCancelled, nil
+	lines := []*queue.Queue{line}
+	if r.windDown > windDown {
+		lines = []*queue.Queue{r.scanner.laggards, line}
+	}
+	r.tickets = nil
+	for _, line := range lines {
+		ticket := line.Join(ctx, urgent)
+		defer ticket.Leave()
+		if r.tickets = append(r.tickets, ticket); ticket.Place() > 0 {
+			if r.await(func() { err = ticket.Wait(ctx) }); err != nil {
+				return wire.StopCancelled, nil
+			}
 		}
 	}
 	r.started, r.leaveBy = time.Now(), time.Time{}
@@ -87,8 +95,10 @@ func (r *run) turn(ctx context.Context, line *queue.Queue, urgent bool) (stop wi
 
 // considerLeaving starts to wind the turn down if the slot is wanted.
 func (r *run) considerLeaving() {
-	if !r.follow && r.leaveBy.IsZero() && r.ticket.GiveWay(briefTurn, longTurn) {
-		r.leaveBy = time.Now().Add(r.windDown)
+	for _, ticket := range r.tickets {
+		if !r.follow && r.leaveBy.IsZero() && ticket.GiveWay(briefTurn, longTurn) {
+			r.leaveBy = time.Now().Add(r.windDown)
+		}
 	}
 }
 

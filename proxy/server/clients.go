@@ -22,8 +22,8 @@ const stallTime = 250 * time.Millisecond
 
 // clients bounds the memory that is held for all sockets together: open requests,
 // and messages on their way in or out. Nobody waits for it, since those who hold
-// it may never read. When it runs out, a client is dropped: the one stalled
-// longest, or else the one that holds most.
+// it may never read. When it runs out, a client is dropped: the one that holds
+// most, where a stalled client's bytes count for more.
 type clients struct {
 	most int64 // 0 for no limit
 	// Work that briefly takes much memory goes through these.
@@ -82,18 +82,19 @@ func (a *account) charge(bytes int) {
 	for a.total += int64(bytes); a.most > 0 && a.total > a.most; {
 		now := time.Now()
 		worst := slices.MaxFunc(slices.Collect(maps.Keys(a.accounts)), func(x, y *account) int {
-			return cmp.Or(cmp.Compare(x.stalledFor(now), y.stalledFor(now)), cmp.Compare(x.bytes, y.bytes))
+			return cmp.Compare(x.burden(now), y.burden(now))
 		})
 		worst.strike()
 		go worst.hangUp() //nolint:errcheck // it may be closed already; over TLS, closing can wait
 	}
 }
 
-func (a *account) stalledFor(now time.Time) time.Duration {
-	if a.writing.IsZero() {
-		return 0
+// burden goes by size first, since on a busy machine any write can look stalled.
+func (a *account) burden(now time.Time) int64 {
+	if !a.writing.IsZero() && now.Sub(a.writing) > stallTime {
+		return 16 * a.bytes
 	}
-	return max(now.Sub(a.writing)-stallTime, 0)
+	return a.bytes
 }
 
 // noteWrite says since when a write has been under way, or with zero that it is over.
