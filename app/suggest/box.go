@@ -146,6 +146,6 @@ func (b *Box) View() (attributes, list g.Node) {
 			h.Span(g.Text(o.text)), h.Small(ui.Name([]byte(o.detail), ui.Found{}))))
 	}
 	return attributes, h.Div(h.ID("suggestion-menu"), h.Class("menu"), page.KeepFocus(),
-		h.Div(h.ID(listID), h.Role("listbox"), h.TabIndex("-1"), h.Aria("label", "Suggestions"), nodes),
+		h.Div(h.ID(listID), h.Role("listbox"), h.TabIndex("0"), h.Aria("label", "Suggestions"), nodes),
 		h.P(g.Text("Fields and values come from the loaded rows. ↓ chooses one.")))
 }
