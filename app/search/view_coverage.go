@@ -37,7 +37,8 @@ func (p *Page) verdict() verdict {
 	case s.outage.cause != nil:
 		return verdict{ui.Busy, "Reconnecting", "The connection was lost. The search goes on by itself from where it was.", report.Line(s.totals())}
 	case s.progress.Queued && s.phase == running:
-		return verdict{ui.Busy, "Queued", "The proxy is busy with other searches. This one starts when a slot is free.", ""}
+		place := amount.Count(int64(max(s.progress.Place, 1)))
+		return verdict{ui.Busy, "Queued", "The proxy is busy with other searches. This one is number " + place + " in the queue.", ""}
 	case p.live() && s.phase != broken:
 		return p.liveVerdict()
 	case p.running():
