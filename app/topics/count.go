@@ -94,7 +94,7 @@ func absolute(t time.Time) string {
 	if t.IsZero() {
 		return ""
 	}
-	return t.UTC().Format("2006-01-02T15:04:05.999Z")
+	return route.Absolute(t)
 }
 
 // resume goes on under the proxy's ceilings: whoever asks twice wants the whole count.

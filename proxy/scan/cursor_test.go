@@ -6,6 +6,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"kafseek/proxy/batch/batchtest"
 	"kafseek/proxy/broker/brokertest"
 	"kafseek/shared/wire"
 )
@@ -61,4 +62,16 @@ func TestCursorNoticesATopicThatWasMadeAgain(t *testing.T) {
 	assert.Empty(t, got.found)
 	assert.Contains(t, got.Partitions[0].Error, "made again")
 	assert.False(t, got.Complete)
+}
+
+// The cursor is kept as it was printed, less its topic id. It must open in every later version.
+func TestCursorInFormatC1StillOpensWhole(t *testing.T) {
+	const printed = "c1.eJxcjbFqw0AQRPt8xTH1GixbYLIfEEiZOqRYnze6w9KduF0lhfC_B440yS4Mwyvm7TCVFhMYr_KyvulhOn1pAsHzogbeYblEBQ-Xy3kYx2M_wlY8z3_p84OQshv4RPC65mjg9x1FFgVjlRZ1NhDEO1_BR0K9g71tSnDwSBDwQLDetWcDH_7Zpz7w2eryKwOfCU3FagFDwlU8phDrNt9CqR6uGprKjUN2CzFpvNu2hGzhu9Uy4fHR_-knAAD__y7NT4Y"
+	damaged := batchtest.Batch{Damage: batchtest.BadChecksum, Records: batchtest.Values(noon+2, "parcel")}
+	r := newRig(t, logOf(one(noon, "parcel"), one(noon+1, "parcel"), damaged, one(noon+3, "parcel")))
+	got := r.search(t, wire.Search{Query: "parcel", Cursor: printed})
+	assert.Equal(t, []string{"0@0"}, got.places())
+	assert.EqualValues(t, 2, got.EarlierHits)
+	assert.Equal(t, []string{at(noon), at(noon + 9)}, []string{got.Since.String(), got.Until.String()})
+	assert.Equal(t, wire.Span{From: 2, To: 3}, got.Partitions[0].Gaps[0].Span)
 }
