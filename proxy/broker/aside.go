@@ -10,6 +10,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"kafseek/proxy/rescue"
+
 	"github.com/twmb/franz-go/pkg/kmsg"
 )
 
@@ -81,7 +83,9 @@ func through[T any](ctx context.Context, a *Aside, id int32, ask func(context.Co
 	var err error
 	done := make(chan struct{})
 	go func() {
-		answer, err = ask(a.cluster.life)
+		if bug := rescue.Run(func() { answer, err = ask(a.cluster.life) }); bug != nil {
+			err = bug
+		}
 		<-g.slots
 		close(done)
 	}()
@@ -141,7 +145,7 @@ func (a *Aside) Offsets(ctx context.Context, partitions []Partition, at int64, i
 	}
 	found := make(map[Partition]Offset, len(partitions))
 	var mu sync.Mutex
-	var wg sync.WaitGroup
+	var wg rescue.Group
 	for leader, led := range byLeader {
 		wg.Go(func() {
 			some, err := through(ctx, a, leader, func(ctx context.Context) (map[Partition]Offset, error) {

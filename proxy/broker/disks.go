@@ -6,6 +6,8 @@ import (
 	"maps"
 	"sync"
 
+	"kafseek/proxy/rescue"
+
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kmsg"
 )
@@ -33,7 +35,7 @@ func (a *Aside) Disks(ctx context.Context, l Layout, all bool) map[int32]Disk {
 	}
 	disks := make(map[int32]Disk, len(l.Brokers))
 	var mu sync.Mutex
-	var wg sync.WaitGroup
+	var wg rescue.Group
 	for _, b := range l.Brokers {
 		wg.Go(func() {
 			resp, err := askAside[*kmsg.DescribeLogDirsResponse](ctx, a, b.ID, &kmsg.DescribeLogDirsRequest{Topics: topics})

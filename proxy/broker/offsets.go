@@ -5,6 +5,8 @@ import (
 	"errors"
 	"sync"
 
+	"kafseek/proxy/rescue"
+
 	"github.com/twmb/franz-go/pkg/kmsg"
 )
 
@@ -68,7 +70,7 @@ func (c *Cluster) lookUp(ctx context.Context, partitions []Partition, at int64, 
 		byLeader[leader] = append(byLeader[leader], p)
 	}
 	var mu sync.Mutex
-	var wg sync.WaitGroup
+	var wg rescue.Group
 	for leader, led := range byLeader {
 		wg.Go(func() {
 			resp, err := c.Request(ctx, leader, offsetsRequest(led, at, isolation))

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"kafseek/proxy/broker"
+	"kafseek/proxy/rescue"
 )
 
 // Set holds the samplers that have viewers, by key. Its zero value is ready.
@@ -21,12 +22,14 @@ type feed[T any] struct {
 	stop    context.CancelFunc
 	latest  *T
 	changed chan struct{} // closed when latest is replaced
+	broken  chan struct{} // closed if the sampler panics
 }
 
 // Follow calls see with each value that the key's sampler publishes, until ctx
 // ends or see returns false. The first viewer starts the sampler and the last
-// one stops it. A slow viewer skips values, and delays nobody.
-func (fs *Set[T]) Follow(ctx context.Context, key string, sampler func(ctx context.Context, publish func(T)), see func(T) bool) {
+// one stops it. A slow viewer skips values, and delays nobody. If the sampler
+// panics, its viewers get rescue.ErrPanic and the next one starts it afresh.
+func (fs *Set[T]) Follow(ctx context.Context, key string, sampler func(ctx context.Context, publish func(T)), see func(T) bool) error {
 	f := fs.join(key, sampler)
 	defer fs.leave(key, f)
 	for {
@@ -34,12 +37,14 @@ func (fs *Set[T]) Follow(ctx context.Context, key string, sampler func(ctx conte
 		latest, changed := f.latest, f.changed
 		fs.mu.Unlock()
 		if latest != nil && !see(*latest) {
-			return
+			return nil
 		}
 		select {
 		case <-changed:
+		case <-f.broken:
+			return rescue.ErrPanic
 		case <-ctx.Done():
-			return
+			return nil
 		}
 	}
 }
@@ -50,27 +55,43 @@ func (fs *Set[T]) join(key string, sampler func(context.Context, func(T))) *feed
 	f := fs.open[key]
 	if f == nil {
 		ctx, stop := context.WithCancel(context.Background())
-		f = &feed[T]{stop: stop, changed: make(chan struct{})}
+		f = &feed[T]{stop: stop, changed: make(chan struct{}), broken: make(chan struct{})}
 		if fs.open == nil {
 			fs.open = map[string]*feed[T]{}
 		}
 		fs.open[key] = f
-		go sampler(ctx, func(value T) {
-			fs.mu.Lock()
-			defer fs.mu.Unlock()
-			close(f.changed)
-			f.latest, f.changed = &value, make(chan struct{})
-		})
+		go fs.run(ctx, key, f, sampler)
 	}
 	f.viewers++
 	return f
+}
+
+func (fs *Set[T]) run(ctx context.Context, key string, f *feed[T], sampler func(context.Context, func(T))) {
+	publish := func(value T) {
+		fs.mu.Lock()
+		defer fs.mu.Unlock()
+		close(f.changed)
+		f.latest, f.changed = &value, make(chan struct{})
+	}
+	if rescue.Run(func() { sampler(ctx, publish) }) != nil {
+		fs.mu.Lock()
+		defer fs.mu.Unlock()
+		fs.drop(key, f)
+		close(f.broken)
+	}
 }
 
 func (fs *Set[T]) leave(key string, f *feed[T]) {
 	fs.mu.Lock()
 	defer fs.mu.Unlock()
 	if f.viewers--; f.viewers == 0 {
-		f.stop()
+		fs.drop(key, f)
+	}
+}
+
+// drop leaves alone a later feed of the same key. The caller holds fs.mu.
+func (fs *Set[T]) drop(key string, f *feed[T]) {
+	if f.stop(); fs.open[key] == f {
 		delete(fs.open, key)
 	}
 }

@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+
+	"kafseek/proxy/rescue"
 )
 
 func TestViewersShareOneSamplerThatEndsWithTheLastOfThem(t *testing.T) {
@@ -17,15 +19,24 @@ func TestViewersShareOneSamplerThatEndsWithTheLastOfThem(t *testing.T) {
 		<-ctx.Done()
 		close(ended)
 	}
-	fs.Follow(t.Context(), "g", sampler, func(first int) bool {
-		fs.Follow(t.Context(), "g", sampler, func(second int) bool {
+	assert.NoError(t, fs.Follow(t.Context(), "g", sampler, func(first int) bool {
+		assert.NoError(t, fs.Follow(t.Context(), "g", sampler, func(second int) bool {
 			assert.Equal(t, first, second)
 			return false
-		})
+		}))
 		assert.Len(t, fs.open, 1, "one viewer is left")
 		return false
-	})
+	}))
 	<-ended
 	assert.EqualValues(t, 1, started.Load())
 	assert.Empty(t, fs.open)
+}
+
+func TestASamplerThatPanicsEndsItsViewersAndIsStartedAfresh(t *testing.T) {
+	var fs Set[int]
+	assert.ErrorIs(t, fs.Follow(t.Context(), "g", func(context.Context, func(int)) { panic("a bug") }, nil), rescue.ErrPanic)
+	assert.NoError(t, fs.Follow(t.Context(), "g", func(_ context.Context, publish func(int)) { publish(7) }, func(got int) bool {
+		assert.Equal(t, 7, got)
+		return false
+	}))
 }

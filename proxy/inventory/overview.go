@@ -1,15 +1,16 @@
 package inventory
 
 import (
+	"cmp"
 	"context"
 	"reflect"
 	"slices"
-	"sync"
 	"sync/atomic"
 	"time"
 
 	"kafseek/proxy/broker"
 	"kafseek/proxy/feed"
+	"kafseek/proxy/rescue"
 	"kafseek/shared/wire"
 )
 
@@ -48,10 +49,14 @@ func keepSampling(ctx context.Context, interval time.Duration, do func()) {
 // read apart from it, so that thousands of them delay nothing else.
 func (inv *Inventory) survey(ctx context.Context, publish func(overview)) {
 	var groups atomic.Pointer[readers]
-	var wg sync.WaitGroup
-	defer wg.Wait()
-	wg.Go(func() { keepSampling(ctx, censusEvery, func() { groups.Store(inv.readGroups(ctx, groups.Load())) }) })
+	rescue.Together(ctx,
+		func(ctx context.Context) {
+			keepSampling(ctx, censusEvery, func() { groups.Store(inv.readGroups(ctx, groups.Load())) })
+		},
+		func(ctx context.Context) { inv.surveyTopics(ctx, &groups, publish) })
+}
 
+func (inv *Inventory) surveyTopics(ctx context.Context, groups *atomic.Pointer[readers], publish func(overview)) {
 	sr, first := &sampler{Inventory: inv}, true
 	keepSampling(ctx, sampleEvery, func() {
 		s, err := sr.begin(ctx)
@@ -71,13 +76,13 @@ func (inv *Inventory) survey(ctx context.Context, publish func(overview)) {
 }
 
 func (inv *Inventory) watchOverview(ctx context.Context, see func(overview)) (err error) {
-	inv.overviews.Follow(ctx, "", inv.survey, func(o overview) bool {
+	bug := inv.overviews.Follow(ctx, "", inv.survey, func(o overview) bool {
 		if err = o.err; err == nil {
 			see(o)
 		}
 		return err == nil
 	})
-	return err
+	return cmp.Or(bug, err)
 }
 
 // WatchList calls see with each change to the list of topics, until ctx ends or
@@ -140,7 +145,7 @@ func (inv *Inventory) Overview(ctx context.Context, apart time.Duration) (wire.T
 		if s, err = sr.begin(ctx); err != nil {
 			return err
 		}
-		var wg sync.WaitGroup
+		var wg rescue.Group
 		defer wg.Wait()
 		wg.Go(func() {
 			if groups == nil || len(groups.problems) == 0 {

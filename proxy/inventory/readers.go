@@ -9,9 +9,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"kafseek/proxy/broker"
+	"kafseek/proxy/rescue"
 )
 
 var errSlowGroups = errors.New("they took too long to read")
@@ -72,24 +71,30 @@ func (inv *Inventory) eachGroup(ctx context.Context, visit func(string, broker.C
 		return err
 	}
 	var mu sync.Mutex
-	var asking errgroup.Group
+	visitAll := func(all map[string]broker.Commits) (err error) {
+		mu.Lock()
+		defer mu.Unlock()
+		for group, commits := range all {
+			err = cmp.Or(err, commits.Err)
+			visit(group, commits)
+		}
+		return err
+	}
+	var asking rescue.Group
 	var found atomic.Int64
-	for _, id := range brokers {
-		asking.Go(func() error {
+	errs := make([]error, len(brokers))
+	for i, id := range brokers {
+		asking.Go(func() {
 			listed, err := inv.kafka.ListGroups(ctx, id)
 			found.Add(int64(len(listed)))
 			for batch := range slices.Chunk(listed, perRequest) {
-				for group, commits := range inv.kafka.Commits(ctx, id, batch) {
-					err = cmp.Or(err, commits.Err)
-					mu.Lock()
-					visit(group, commits)
-					mu.Unlock()
-				}
+				err = cmp.Or(err, visitAll(inv.kafka.Commits(ctx, id, batch)))
 			}
-			return err
+			errs[i] = err
 		})
 	}
-	if err = asking.Wait(); err == nil && found.Load() == 0 && len(brokers) > 0 {
+	asking.Wait()
+	if err = cmp.Or(errs...); err == nil && found.Load() == 0 && len(brokers) > 0 {
 		return inv.kafka.GroupDenied(ctx, brokers[0], "kafseek") // Kafka hides what may not be described
 	}
 	return err

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"sync"
 	"time"
 
 	"kafseek/proxy/broker"
+	"kafseek/proxy/rescue"
 	"kafseek/shared/record"
 	"kafseek/shared/wire"
 )
@@ -74,7 +74,7 @@ func (sr *sampler) finish(ctx context.Context, s *sample) {
 	stale := time.Since(sr.settingsAt) >= settingsLast
 	var offsets, settings []string
 	var reassignErr error
-	var wg sync.WaitGroup
+	var wg rescue.Group
 	s.at = time.Now()
 	wg.Go(func() { offsets = slices.Concat(sr.readOffsets(ctx, s), sr.readTimes(ctx, s, stale)) })
 	wg.Go(func() { s.disks = sr.kafka.Disks(ctx, s.layout, sr.only == "") })

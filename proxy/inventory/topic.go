@@ -1,12 +1,14 @@
 package inventory
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
 	"sync"
 	"time"
 
+	"kafseek/proxy/rescue"
 	"kafseek/shared/wire"
 )
 
@@ -101,13 +103,13 @@ func (inv *Inventory) WatchTopic(ctx context.Context, ask wire.WatchTopic, see f
 	if err != nil {
 		return err
 	}
-	inv.topics.Follow(ctx, fmt.Sprint(ts.only, " ", ts.chart.hours), ts.run, func(w watched) bool {
+	bug := inv.topics.Follow(ctx, fmt.Sprint(ts.only, " ", ts.chart.hours), ts.run, func(w watched) bool {
 		if err = w.err; err == nil {
 			see(w.topic)
 		}
 		return err == nil
 	})
-	return err
+	return cmp.Or(bug, err)
 }
 
 // run publishes whenever the topic or its groups have been sampled. Neither waits for the other.
@@ -125,17 +127,16 @@ func (ts *topicSampler) run(ctx context.Context, publish func(watched)) {
 			publish(watched{t, latest.err})
 		}
 	}
-	var wg sync.WaitGroup
-	defer wg.Wait()
-	wg.Go(func() {
+	rescue.Together(ctx, func(ctx context.Context) {
 		ts.watchGroups(ctx, ts.only, func(on wire.TopicGroups) bool {
 			change(func() { groups = &on })
 			return true
 		})
-	})
-	keepSampling(ctx, sampleEvery, func() {
-		t, err := ts.next(ctx, func(t wire.Topic) { change(func() { latest = watched{topic: t} }) })
-		change(func() { latest, samples = watched{t, err}, samples+1 })
+	}, func(ctx context.Context) {
+		keepSampling(ctx, sampleEvery, func() {
+			t, err := ts.next(ctx, func(t wire.Topic) { change(func() { latest = watched{topic: t} }) })
+			change(func() { latest, samples = watched{t, err}, samples+1 })
+		})
 	})
 }
 
@@ -151,7 +152,7 @@ func (inv *Inventory) Topic(ctx context.Context, ask wire.WatchTopic, apart time
 	}
 	var groups *wire.TopicGroups
 	err = twice(ctx, apart, func() (err error) {
-		var wg sync.WaitGroup
+		var wg rescue.Group
 		defer wg.Wait()
 		wg.Go(func() {
 			inv.watchGroups(ctx, ts.only, func(on wire.TopicGroups) bool {

@@ -1,6 +1,7 @@
 package lag
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 	"time"
 
 	"kafseek/proxy/broker"
+	"kafseek/proxy/rescue"
 	"kafseek/shared/report"
 	"kafseek/shared/wire"
 )
@@ -64,7 +66,7 @@ func (m *Monitor) list(ctx context.Context, each func([]broker.ListedGroup)) (ro
 		return rollCall{}, err
 	}
 	var mu sync.Mutex
-	var wg sync.WaitGroup
+	var wg rescue.Group
 	var answered []int32
 	problems, found := []string{}, 0
 	for _, id := range brokers {
@@ -144,8 +146,14 @@ type Census struct {
 // Census takes one, or joins the one under way. Its commits may therefore have
 // been read a moment before the call, but never after it returns.
 func (m *Monitor) Census(ctx context.Context) (*Census, error) {
+	count := func() (any, error) {
+		var census *Census
+		var err error
+		bug := rescue.Run(func() { census, err = m.count(context.WithoutCancel(ctx)) })
+		return census, cmp.Or(bug, err)
+	}
 	select {
-	case result := <-m.counting.DoChan("", func() (any, error) { return m.count(context.WithoutCancel(ctx)) }):
+	case result := <-m.counting.DoChan("", count):
 		return result.Val.(*Census), result.Err
 	case <-ctx.Done():
 		return nil, ctx.Err()

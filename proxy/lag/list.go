@@ -80,9 +80,9 @@ func (l listing) since(earlier listing) wire.GroupList {
 }
 
 // WatchList calls see with each change to the list of groups, until ctx ends.
-func (m *Monitor) WatchList(ctx context.Context, see func(wire.GroupList)) {
+func (m *Monitor) WatchList(ctx context.Context, see func(wire.GroupList)) error {
 	var sent listing
-	m.lists.Follow(ctx, "", func(ctx context.Context, publish func(listing)) {
+	return m.lists.Follow(ctx, "", func(ctx context.Context, publish func(listing)) {
 		l := listing{rows: map[string]*wire.GroupRow{}}
 		feed.Every(ctx, listEvery, func() { l = m.survey(ctx, l, wire.DefaultWatch, publish) })
 	}, func(l listing) bool {

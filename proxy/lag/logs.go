@@ -5,9 +5,9 @@ import (
 	"context"
 	"maps"
 	"slices"
-	"sync"
 
 	"kafseek/proxy/broker"
+	"kafseek/proxy/rescue"
 )
 
 // logs is what the leaders say of the partitions that some groups read.
@@ -70,7 +70,7 @@ func (m *Monitor) readSpans(ctx context.Context, spans map[broker.Partition]*spa
 	ends := m.kafka.Offsets(ctx, partitions, broker.LogEnd, broker.ReadUncommitted)
 	partitions = slices.DeleteFunc(partitions, func(p broker.Partition) bool { return ends[p].Err != nil })
 	var starts, stables map[broker.Partition]broker.Offset
-	var wg sync.WaitGroup
+	var wg rescue.Group
 	wg.Go(func() { starts = m.kafka.Offsets(ctx, partitions, broker.LogStart, broker.ReadUncommitted) })
 	wg.Go(func() { stables = m.kafka.Offsets(ctx, partitions, broker.LogEnd, broker.ReadCommitted) })
 	wg.Wait()

@@ -17,6 +17,7 @@ import (
 
 	"kafseek/proxy/broker"
 	"kafseek/proxy/feed"
+	"kafseek/proxy/rescue"
 	"kafseek/shared/wire"
 )
 
@@ -105,7 +106,7 @@ func inBatches(ctx context.Context, listed []broker.ListedGroup, do func([]broke
 	for _, g := range listed {
 		byCoordinator[g.Coordinator] = append(byCoordinator[g.Coordinator], g)
 	}
-	var wg sync.WaitGroup
+	var wg rescue.Group
 	for _, groups := range byCoordinator {
 		wg.Go(func() {
 			for batch := range slices.Chunk(groups, batchSize) {

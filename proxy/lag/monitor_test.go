@@ -252,7 +252,7 @@ func TestTheListStreamsNamesFirstAndBatchesItsRequests(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	release, rows := sync.OnceFunc(func() { close(named) }), map[string]wire.GroupRow{}
-	f.monitor.WatchList(ctx, func(change wire.GroupList) {
+	err := f.monitor.WatchList(ctx, func(change wire.GroupList) {
 		if len(rows) == 0 {
 			assert.False(t, slices.ContainsFunc(change.Groups, func(row wire.GroupRow) bool { return !row.Pending }))
 		}
@@ -263,6 +263,7 @@ func TestTheListStreamsNamesFirstAndBatchesItsRequests(t *testing.T) {
 			cancel()
 		}
 	})
+	require.NoError(t, err)
 	require.Len(t, rows, groups)
 	assert.EqualValues(t, 2, *rows["g7"].Lag)
 	assert.Less(t, asked.Load(), int32(groups/3))

@@ -6,10 +6,9 @@ import (
 	"slices"
 	"sync"
 
-	"golang.org/x/sync/errgroup"
-
 	"kafseek/proxy/batch"
 	"kafseek/proxy/broker"
+	"kafseek/proxy/rescue"
 )
 
 const (
@@ -81,7 +80,7 @@ func (p *peeker) trimMarkers(ctx context.Context, spans []*span) {
 		}
 	}
 	p.mu.Unlock()
-	var wg sync.WaitGroup
+	var wg rescue.Group
 	for leader, led := range byLeader {
 		wg.Go(func() {
 			for some := range slices.Chunk(led, batchSize) {
@@ -136,10 +135,10 @@ func (p *peeker) oldestWaiting(ctx context.Context, backlogs []backlog, most int
 		}
 	}
 	p.mu.Unlock()
-	var peeks errgroup.Group
+	var peeks rescue.Group
 	peeks.SetLimit(4)
 	for _, b := range unknown {
-		peeks.Go(func() error {
+		peeks.Go(func() {
 			if w, ok := p.peek(ctx, b); ok {
 				p.mu.Lock()
 				defer p.mu.Unlock()
@@ -148,10 +147,9 @@ func (p *peeker) oldestWaiting(ctx context.Context, backlogs []backlog, most int
 					remember(p.firsts, spot{b.lineage, b.from}, w)
 				}
 			}
-			return nil
 		})
 	}
-	_ = peeks.Wait() // none fails
+	peeks.Wait()
 	return found
 }
 

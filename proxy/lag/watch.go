@@ -89,7 +89,7 @@ type watched struct {
 // WatchGroup calls see with each sample of a group, until ctx ends or the group
 // turns out not to exist. While Kafka does not answer, the samples say so.
 func (m *Monitor) WatchGroup(ctx context.Context, name string, see func(wire.Group)) (err error) {
-	m.groups.Follow(ctx, name, func(ctx context.Context, publish func(watched)) {
+	bug := m.groups.Follow(ctx, name, func(ctx context.Context, publish func(watched)) {
 		w := &watcher{Monitor: m, name: name, view: view{watch: wire.DefaultWatch}}
 		feed.Every(ctx, groupEvery, func() {
 			g, err := w.next(ctx)
@@ -106,7 +106,7 @@ func (m *Monitor) WatchGroup(ctx context.Context, name string, see func(wire.Gro
 		see(w.group)
 		return true
 	})
-	return err
+	return cmp.Or(bug, err)
 }
 
 // unread stands for a group that no broker could speak of.
@@ -129,10 +129,9 @@ func (m *Monitor) WatchTopic(ctx context.Context, topic string, see func(wire.To
 	case errors.Is(topics[0].Err, broker.ErrDenied):
 		return wire.Errorf(wire.Denied, "cannot read %s: %v", topic, topics[0].Err)
 	}
-	m.topics.Follow(ctx, topic, func(ctx context.Context, publish func(wire.TopicGroups)) {
+	return m.topics.Follow(ctx, topic, func(ctx context.Context, publish func(wire.TopicGroups)) {
 		feed.Every(ctx, listEvery, func() { publish(m.onTopic(ctx, topic)) })
 	}, see)
-	return nil
 }
 
 func (m *Monitor) onTopic(ctx context.Context, topic string) wire.TopicGroups {

@@ -15,7 +15,9 @@ var ErrPanic = errors.New("a bug in Kafseek stopped this work; its log has the d
 // Run calls work, and if that panics logs the stack and returns ErrPanic.
 func Run(work func()) (err error) {
 	defer func() {
-		if value := recover(); value != nil {
+		if value := recover(); value == ErrPanic { //nolint:errorlint // passed on by a goroutine that has logged it
+			err = ErrPanic
+		} else if value != nil {
 			cause := fmt.Sprintf("%T", value) // the value itself could quote a record
 			if fault, ok := value.(runtime.Error); ok {
 				cause = fault.Error()

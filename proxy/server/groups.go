@@ -11,28 +11,23 @@ import (
 const groupsPerReply = 1000
 
 func (s *view) groups(ctx context.Context, x *exchange) wire.Reply {
-	s.monitor.WatchList(ctx, func(change wire.GroupList) {
+	return endOf(ctx, s.monitor.WatchList(ctx, func(change wire.GroupList) {
 		for len(change.Groups) > groupsPerReply {
 			part := wire.GroupList{Groups: change.Groups[:groupsPerReply], Errors: change.Errors}
 			x.conn.send(wire.Reply{Type: wire.SayGroups, ID: x.ID, Groups: &part})
 			change.Groups = change.Groups[groupsPerReply:]
 		}
 		x.conn.send(wire.Reply{Type: wire.SayGroups, ID: x.ID, Groups: &change})
-	})
-	return wire.Reply{Type: wire.SayEnded}
+	}))
 }
 
 func (s *view) group(ctx context.Context, x *exchange) wire.Reply {
 	if x.Group == nil || x.Group.Name == "" {
 		return failure(wire.Errorf(wire.BadRequest, `a group request needs a "group" object with a "name"`))
 	}
-	err := s.monitor.WatchGroup(ctx, x.Group.Name, func(g wire.Group) {
+	return endOf(ctx, s.monitor.WatchGroup(ctx, x.Group.Name, func(g wire.Group) {
 		x.conn.send(wire.Reply{Type: wire.SayGroup, ID: x.ID, Group: &g})
-	})
-	if err != nil {
-		return failure(err)
-	}
-	return wire.Reply{Type: wire.SayEnded}
+	}))
 }
 
 func (s *view) topicGroups(ctx context.Context, x *exchange) wire.Reply {

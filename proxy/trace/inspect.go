@@ -7,9 +7,8 @@ import (
 	"slices"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"kafseek/proxy/broker"
+	"kafseek/proxy/rescue"
 	"kafseek/shared/record"
 	"kafseek/shared/wire"
 )
@@ -104,16 +103,16 @@ func (r *run) fetchEarlier(ctx context.Context) {
 
 // fetch calls got, concurrently, for each of the first few sightings that is still there.
 func (r *run) fetch(ctx context.Context, wanted sightings, got func(*sighting, *record.Hit)) {
-	var gets errgroup.Group
+	var gets rescue.Group
 	gets.SetLimit(3)
 	for _, s := range wanted[:min(len(wanted), mostFetched)] {
-		gets.Go(func() error {
-			found, err := r.Scanner.Get(ctx, wire.Get{Topic: s.Topic, TopicID: s.TopicID, Partition: s.Partition, Offset: s.Offset}, relatedBytes)
+		gets.Go(func() {
+			// A sighting that cannot be read again stays as it was.
+			found, _ := r.Scanner.Get(ctx, wire.Get{Topic: s.Topic, TopicID: s.TopicID, Partition: s.Partition, Offset: s.Offset}, relatedBytes)
 			if found.Record != nil {
 				got(s, found.Record)
 			}
-			return err
 		})
 	}
-	_ = gets.Wait() // a sighting that cannot be read again stays as it was
+	gets.Wait()
 }
