@@ -8,8 +8,10 @@ import (
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
+	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
 	"github.com/aws/aws-sdk-go-v2/config"
 	"github.com/aws/aws-sdk-go-v2/credentials"
+	"github.com/aws/aws-sdk-go-v2/credentials/processcreds"
 	"github.com/aws/aws-sdk-go-v2/credentials/stscreds"
 	"github.com/aws/aws-sdk-go-v2/feature/ec2/imds"
 	"github.com/aws/aws-sdk-go-v2/service/sts"
@@ -33,6 +35,10 @@ type AWS struct {
 	InstanceMetadata bool `yaml:"instanceMetadata"`
 }
 
+// awsWait bounds a request for credentials. The SDK has no limit of its own, and
+// every later login would wait for the one request that is never answered.
+const awsWait = 5 * time.Second
+
 // renewEarly keeps MSK from refusing a session as too short.
 func renewEarly(o *aws.CredentialsCacheOptions) { o.ExpiryWindow = 5 * time.Minute }
 
@@ -43,6 +49,9 @@ func (a AWS) open() (sasl.Mechanism, error) {
 	}
 	return msk.ManagedStreamingIAM(func(ctx context.Context) (msk.Auth, error) {
 		found, err := provider.Retrieve(ctx)
+		if _, failed := errors.AsType[*processcreds.ProviderError](err); failed { // it can quote the keys
+			return msk.Auth{}, errors.New("the AWS profile's credential_process failed, or did not print credentials as JSON; run it yourself to see why")
+		}
 		if err != nil {
 			return msk.Auth{}, fmt.Errorf("no AWS credentials came from the config, the AWS_ variables or the shared files "+
 				"(EC2's instance role needs instanceMetadata: true): %w", err)
@@ -54,7 +63,7 @@ func (a AWS) open() (sasl.Mechanism, error) {
 func (a AWS) provider() (aws.CredentialsProvider, error) {
 	options := []func(*config.LoadOptions) error{
 		config.WithSharedConfigProfile(a.Profile), config.WithRegion(a.STSRegion), config.WithDefaultRegion("us-east-1"),
-		config.WithCredentialsCacheOptions(renewEarly),
+		config.WithCredentialsCacheOptions(renewEarly), config.WithHTTPClient(awshttp.NewBuildableClient().WithTimeout(awsWait)),
 	}
 	if !a.InstanceMetadata {
 		options = append(options, config.WithEC2IMDSClientEnableState(imds.ClientDisabled))

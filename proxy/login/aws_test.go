@@ -1,6 +1,7 @@
 package login
 
 import (
+	"context"
 	"crypto/hmac"
 	"crypto/sha256"
 	"encoding/hex"
@@ -68,9 +69,14 @@ func fileOf(t *testing.T, content string) string {
 }
 
 // mockSTS gives keys named for the action and numbered, which are about to expire.
-func mockSTS(t *testing.T) {
-	var issued atomic.Int32
+// It leaves this many requests unanswered first.
+func mockSTS(t *testing.T, ignored int32) {
+	var asked, issued atomic.Int32
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if asked.Add(1) <= ignored {
+			<-t.Context().Done()
+			return
+		}
 		fmt.Fprintf(w, `<%[1]sResponse><%[1]sResult><Credentials><AccessKeyId>%[1]s%[2]d</AccessKeyId><SecretAccessKey>s</SecretAccessKey>`+
 			`<SessionToken>t</SessionToken><Expiration>%[3]s</Expiration></Credentials></%[1]sResult></%[1]sResponse>`,
 			r.PostFormValue("Action"), issued.Add(1), time.Now().Add(4*time.Minute).UTC().Format(time.RFC3339))
@@ -94,7 +100,7 @@ func TestAWSCredentialsComeFromTheUsualPlacesAndAreRenewed(t *testing.T) {
 		"AssumeRoleWithWebIdentity2": {AWS{}, map[string]string{"AWS_ROLE_ARN": role, "AWS_WEB_IDENTITY_TOKEN_FILE": fileOf(t, "jwt")}},
 	} {
 		t.Run(want, func(t *testing.T) {
-			mockSTS(t)
+			mockSTS(t, 0)
 			for name, value := range c.env {
 				t.Setenv(name, value)
 			}
@@ -111,4 +117,23 @@ func TestAWSCredentialsComeFromTheUsualPlacesAndAreRenewed(t *testing.T) {
 func TestMissingAWSCredentialsAreExplained(t *testing.T) {
 	_, err := payloads(t, AWS{})()
 	assert.ErrorContains(t, err, "no AWS credentials came from the config")
+}
+
+func TestARequestThatSTSNeverAnswersIsGivenUp(t *testing.T) {
+	mockSTS(t, 1)
+	provider, err := AWS{AccessKeyID: "AKID", SecretAccessKey: "s", RoleARN: "arn:aws:iam::123456789012:role/reader"}.provider()
+	require.NoError(t, err)
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+	found, err := provider.Retrieve(ctx)
+	require.NoError(t, err)
+	assert.Equal(t, "AssumeRole1", found.AccessKeyID)
+}
+
+func TestWhatACredentialProcessPrintedIsNotRepeated(t *testing.T) {
+	t.Setenv("AWS_CONFIG_FILE", fileOf(t, "[profile ops]\ncredential_process = echo export AWS_SECRET_ACCESS_KEY=hunter2\n"))
+	_, err := payloads(t, AWS{Profile: "ops"})()
+	require.Error(t, err)
+	assert.Contains(t, err.Error(), "credential_process")
+	assert.NotContains(t, err.Error(), "hunter2")
 }
