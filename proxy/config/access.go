@@ -131,6 +131,3 @@ func (f *File) among(clusters names, name string) (bool, error) {
 	}
 	return found, nil
 }
-
-// Secret reads a file that holds one.
-func Secret(path string) (string, error) { return secretFile(path) }

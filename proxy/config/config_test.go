@@ -85,3 +85,20 @@ func TestMistakesAreNamedWithTheirLine(t *testing.T) {
 		assert.NotContains(t, err.Error(), "hunter2")
 	}
 }
+
+func TestVariablesAreFilledInWithinLists(t *testing.T) {
+	t.Setenv("HOSTS", "a.example, b.example")
+	t.Setenv("GROUP", "cn=sre,ou=staff")
+	var file File
+	require.NoError(t, file.parse([]byte("server:\n  allowHosts: ${HOSTS}\naccess:\n  tokens: [{name: ci, groups: '${GROUP}'}]")))
+	server, err := file.ServerSettings()
+	require.NoError(t, err)
+	assert.Equal(t, names{"a.example", "b.example"}, server.AllowHosts)
+	identity, err := file.Identity()
+	require.NoError(t, err)
+	assert.Equal(t, []string{"cn=sre,ou=staff"}, identity.Tokens[0].Groups)
+
+	require.NoError(t, file.parse([]byte("access:\n  oidc:\n    audiences: ${KAFSEEK_UNSET}")))
+	_, err = file.Identity()
+	assert.ErrorContains(t, err, "access.oidc.audiences: the environment variable KAFSEEK_UNSET is not set")
+}

@@ -75,16 +75,25 @@ func (p *properties) oauth(jaas map[string]string) login.OAuth {
 		ClientSecret: cmp.Or(p.get(prefix+"client.credentials.client.secret", prefix+"client.secret"), jaas["clientSecret"], jaas["oauth.client.secret"]),
 		Scope:        cmp.Or(p.get(prefix+"scope"), jaas["scope"], jaas["oauth.scope"]), Audience: jaas["oauth.audience"],
 
-		TokenCAFile:     cmp.Or(jaas["ssl.truststore.location"], jaas["oauth.ssl.truststore.location"]),
+		TokenCAFile:     cmp.Or(p.locate(cmp.Or(jaas["ssl.truststore.location"], jaas["oauth.ssl.truststore.location"])), p.caFile("https.ca.location")),
+		TokenCA:         cmp.Or(jaas["ssl.truststore.certificates"], jaas["oauth.ssl.truststore.certificates"], p.get("https.ca.pem")),
 		TokenCAPassword: cmp.Or(jaas["ssl.truststore.password"], jaas["oauth.ssl.truststore.password"]),
 	}
-	for option, value := range jaas {
-		if name, ok := strings.CutPrefix(option, "extension_"); ok {
-			if o.Extensions == nil {
-				o.Extensions = map[string]string{}
-			}
-			o.Extensions[name] = value
+	extensions := map[string]string{}
+	for pair := range strings.SplitSeq(p.get(prefix+"extensions"), ",") {
+		if name, value, ok := strings.Cut(pair, "="); ok {
+			extensions[strings.TrimSpace(name)] = strings.TrimSpace(value)
 		}
+	}
+	for option, value := range jaas {
+		for _, prefix := range []string{"extension_", "oauth.sasl.extension."} {
+			if name, ok := strings.CutPrefix(option, prefix); ok {
+				extensions[name] = value
+			}
+		}
+	}
+	if len(extensions) > 0 {
+		o.Extensions = extensions
 	}
 	return o
 }

@@ -2,6 +2,7 @@ package config
 
 import (
 	"encoding/base64"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -65,6 +66,12 @@ func TestEachKindOfLoginIsTakenFromProperties(t *testing.T) {
 		"sasl.oauthbearer.token.endpoint.url=https://idp\nsasl.jaas.config=OAuthBearerLoginModule required clientId='c' clientSecret='s' extension_poolId='p';": {
 			Mechanism: "OAUTHBEARER", OAuth: login.OAuth{TokenURL: "https://idp", ClientID: "c", ClientSecret: "s", Extensions: map[string]string{"poolId": "p"}},
 		},
+		"sasl.jaas.config=OAuthBearerLoginModule required ssl.truststore.certificates='PEM' oauth.sasl.extension.poolId=p;": {
+			Mechanism: "OAUTHBEARER", OAuth: login.OAuth{TokenCA: "PEM", Extensions: map[string]string{"poolId": "p"}},
+		},
+		"security.protocol=SASL_SSL\nsasl.mechanisms=OAUTHBEARER\nhttps.ca.pem=PEM\nsasl.oauthbearer.extensions=cluster=c, poolId=p": {
+			Mechanism: "OAUTHBEARER", OAuth: login.OAuth{TokenCA: "PEM", Extensions: map[string]string{"cluster": "c", "poolId": "p"}},
+		},
 	} {
 		got, err := loadJava(t, text)
 		require.NoError(t, err, text)
@@ -72,16 +79,34 @@ func TestEachKindOfLoginIsTakenFromProperties(t *testing.T) {
 	}
 }
 
+func TestTheTokenEndpointsTruststoreIsFoundBesideTheProperties(t *testing.T) {
+	dir := t.TempDir()
+	java, err := parseProperties("client.properties", dir, []byte(`sasl.jaas.config=OAuthBearerLoginModule required ssl.truststore.location="idp.jks";`))
+	require.NoError(t, err)
+	got, err := java.sasl()
+	require.NoError(t, err)
+	assert.Equal(t, filepath.Join(dir, "idp.jks"), got.TokenCAFile)
+}
+
+func TestProbeStandsForTheSystemsCAs(t *testing.T) {
+	got, err := loadJava(t, "security.protocol=SSL\nssl.ca.location=probe")
+	require.NoError(t, err)
+	assert.Equal(t, &login.TLS{}, got.TLS)
+}
+
 func TestBadPropertiesAreNamedWithoutTheirSecrets(t *testing.T) {
 	const jaas = "sasl.jaas.config=PlainLoginModule required username=u"
 	for text, says := range map[string]string{
-		jaas + ` password="hunter2;`:                   "sasl.jaas.config must read like",
-		jaas + " password=“hunter2”;":                  "straight quotes",
-		jaas + "\n password=hunter2;":                  "at the end of each line",
-		jaas + ` password=hunter2\uZZ`:                 "line 1",
-		"security.protocol=TLS":                        "security.protocol must be",
-		"ssl.a=b\nbasic.auth.user.info=hunter2":        "user:password",
-		"config.providers.v.class=Vault\nssl.a=${v:k}": "Vault is not supported",
+		jaas + ` password="hunter2;`:                                      "sasl.jaas.config must read like",
+		jaas + " password=“hunter2”;":                                     "straight quotes",
+		jaas + "\n password=hunter2;":                                     "at the end of each line",
+		jaas + ` password=hunter2\uZZ`:                                    "line 1",
+		"ssl.a=b\nschema.registry.ssl.truststore.certificates=hunter2":    "name that in schema.registry.ssl.truststore.location",
+		"ssl.a=b\nschema.registry.ssl.keystore.key=hunter2":               "schema.registry.ssl.keystore.key is not read",
+		"ssl.a=b\nschema.registry.ssl.keystore.certificate.chain=hunter2": "name that in schema.registry.ssl.keystore.location",
+		"security.protocol=TLS":                                           "security.protocol must be",
+		"ssl.a=b\nbasic.auth.user.info=hunter2":                           "user:password",
+		"config.providers.v.class=Vault\nssl.a=${v:k}":                    "Vault is not supported",
 	} {
 		_, err := loadJava(t, text)
 		if assert.ErrorContains(t, err, says) {

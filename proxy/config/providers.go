@@ -41,7 +41,7 @@ func provide(class, path, key string) (string, error) {
 	case "EnvVarConfigProvider":
 		return variable(key)
 	case "DirectoryConfigProvider":
-		return secretFile(filepath.Join(path, key))
+		return Secret(filepath.Join(path, key))
 	case "FileConfigProvider":
 		other, err := loadProperties(path)
 		if err != nil {

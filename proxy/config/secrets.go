@@ -20,7 +20,7 @@ func (f *File) expand(text string) (_ string, firstErr error) {
 		if parts[1] != "" {
 			value, err = variable(parts[1])
 		} else if parts[2] != "" {
-			value, err = secretFile(f.path(strings.TrimSpace(parts[2])))
+			value, err = Secret(f.path(strings.TrimSpace(parts[2])))
 		}
 		firstErr = cmp.Or(firstErr, err)
 		return value
@@ -36,7 +36,8 @@ func variable(name string) (string, error) {
 	return strings.TrimRight(value, "\r\n"), nil
 }
 
-func secretFile(path string) (string, error) {
+// Secret reads a file that holds one.
+func Secret(path string) (string, error) {
 	content, err := readText(path)
 	return strings.TrimRight(string(content), "\r\n"), err
 }
@@ -69,9 +70,28 @@ func (f *File) resolveValue(key string, v reflect.Value) error {
 				return err
 			}
 		}
+	case reflect.Slice:
+		return f.resolveList(key, v)
 	case reflect.Map:
 		return f.resolveMap(key, v)
 	}
+	return nil
+}
+
+// resolveList replaces a list of strings by a copy. In names, a variable may hold several.
+func (f *File) resolveList(key string, v reflect.Value) error {
+	var items []string
+	for _, written := range v.Seq2() {
+		item, err := f.expand(written.String())
+		if err != nil {
+			return fmt.Errorf("%s: %w", key, err)
+		}
+		items = append(items, item)
+	}
+	if v.Type() == reflect.TypeFor[names]() {
+		items = splitNames(items)
+	}
+	v.Set(reflect.ValueOf(items))
 	return nil
 }
 

@@ -39,10 +39,13 @@ type Server struct {
 	PageSize       count    `yaml:"pageSize"`
 }
 
+// ErrEmpty keeps serve from starting on a file that a failed template or copy has left blank.
+var ErrEmpty = errors.New("the config file is empty, so no rule or mask would apply; if that is meant, write {} in it")
+
 // ServerSettings gives the server section, with its variables and paths resolved.
 func (f *File) ServerSettings() (Server, error) {
-	if f.blank { // as a failed template or copy leaves it
-		return Server{}, errors.New("the config file is empty, so no rule or mask would apply; if that is meant, write {} in it")
+	if f.blank {
+		return Server{}, ErrEmpty
 	}
 	s := f.Server
 	err := resolve(f, "server", &s)

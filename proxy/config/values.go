@@ -20,12 +20,17 @@ func (n *names) UnmarshalYAML(node *yaml.Node) error {
 			return err
 		}
 	}
+	*n = splitNames(items)
+	return nil
+}
+
+func splitNames(items []string) (all names) {
 	for name := range strings.SplitSeq(strings.Join(items, ","), ",") {
 		if name = strings.TrimSpace(name); name != "" {
-			*n = append(*n, name)
+			all = append(all, name)
 		}
 	}
-	return nil
+	return all
 }
 
 // link is a web address. Other schemes are refused, since it ends up in a page.

@@ -25,8 +25,9 @@ type OAuth struct {
 	ClientSecret string `yaml:"clientSecret"`
 	Scope        string `yaml:"scope"`
 	Audience     string `yaml:"audience"`
-	// TokenCAFile holds the CAs of the token endpoint, in any form that TLS.CAFile takes.
+	// These give the CAs of the token endpoint, as TLS.CAFile and TLS.CA do the brokers'.
 	TokenCAFile     string `yaml:"tokenCaFile"`
+	TokenCA         string `yaml:"tokenCa"`
 	TokenCAPassword string `yaml:"tokenCaPassword"`
 	// Extensions go to the broker with the token.
 	Extensions map[string]string `yaml:"extensions"`
@@ -43,7 +44,7 @@ func (o OAuth) open() (sasl.Mechanism, error) {
 	if o.ClientID == "" || o.ClientSecret == "" {
 		return nil, errors.New("sasl: OAUTHBEARER needs a clientId and a clientSecret")
 	}
-	roots, err := trust(o.TokenCAPassword, source{setting: "sasl.tokenCaFile", file: o.TokenCAFile})
+	roots, err := trust(o.TokenCAPassword, source{setting: "sasl.tokenCaFile", file: o.TokenCAFile}, source{setting: "the token endpoint's CAs", content: o.TokenCA})
 	if err != nil {
 		return nil, err
 	}

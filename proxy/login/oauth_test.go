@@ -1,6 +1,10 @@
 package login
 
 import (
+	"encoding/pem"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"testing"
 	"time"
 
@@ -51,4 +55,21 @@ func TestARefusedClientSecretIsNotRepeated(t *testing.T) {
 	_, _, err = mechanism.Authenticate(t.Context(), "broker:9092")
 	require.ErrorContains(t, err, "invalid_client")
 	assert.NotContains(t, err.Error(), "hunter2")
+}
+
+func TestTheTokenEndpointsCAIsTakenFromAFileOrInPlace(t *testing.T) {
+	endpoint := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "application/json")
+		fmt.Fprint(w, `{"access_token":"granted"}`)
+	}))
+	defer endpoint.Close()
+	ca := string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: endpoint.Certificate().Raw}))
+	for _, o := range []OAuth{{TokenCA: ca}, {TokenCAFile: fileOf(t, ca)}} {
+		o.TokenURL, o.ClientID, o.ClientSecret = endpoint.URL, "reader", "right"
+		mechanism, err := o.open()
+		require.NoError(t, err)
+		_, first, err := mechanism.Authenticate(t.Context(), "broker:9092")
+		require.NoError(t, err)
+		assert.Contains(t, string(first), "Bearer granted")
+	}
 }

@@ -1,0 +1,100 @@
+package config
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"strings"
+
+	"kafseek/proxy/decode"
+	"kafseek/proxy/login"
+)
+
+// apply replaces the cluster's TLS and login, and its brokers and registry if the properties name any.
+func (p *properties) apply(c *Cluster) error {
+	for key, value := range p.values {
+		p.values[key] = unquoted(key, value)
+	}
+	err := p.callProviders()
+	if err == nil {
+		c.TLS, c.SASL, err = p.security()
+	}
+	if err == nil {
+		err = p.applyRegistry(&c.Decoding.Registry, c.SASL)
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", p.origin, err)
+	}
+	c.Brokers = cmp.Or(p.get("bootstrap.servers", "metadata.broker.list"), c.Brokers)
+	return nil
+}
+
+func (p *properties) security() (tls *login.TLS, sasl *login.SASL, err error) {
+	tls = p.tls()
+	// With no protocol, the other keys show what was meant.
+	useTLS, useSASL := *tls != login.TLS{}, p.get("sasl.jaas.config", "sasl.username") != ""
+	switch protocol := strings.ToUpper(p.get("security.protocol")); protocol {
+	case "":
+	case "PLAINTEXT", "SSL", "SASL_PLAINTEXT", "SASL_SSL":
+		useTLS, useSASL = strings.HasSuffix(protocol, "SSL"), strings.HasPrefix(protocol, "SASL")
+	default:
+		return nil, nil, errors.New("security.protocol must be PLAINTEXT, SSL, SASL_PLAINTEXT or SASL_SSL, alone on its line")
+	}
+	if !useTLS {
+		tls = nil
+	}
+	if useSASL {
+		sasl, err = p.sasl()
+	}
+	return tls, sasl, err
+}
+
+// tls also takes librdkafka's keys, which come in files of the same name.
+func (p *properties) tls() *login.TLS {
+	hostCheck, said := p.values["ssl.endpoint.identification.algorithm"]
+	return &login.TLS{
+		CAFile: p.caFile("ssl.ca.location"), CA: p.get("ssl.truststore.certificates", "ssl.ca.pem"),
+		TruststoreFile: p.file("ssl.truststore.location"), TruststorePassword: p.get("ssl.truststore.password"),
+		CertFile: p.file("ssl.certificate.location"), Cert: p.get("ssl.keystore.certificate.chain", "ssl.certificate.pem"),
+		KeyFile: p.file("ssl.key.location"), Key: p.get("ssl.keystore.key", "ssl.key.pem"), KeyPassword: p.get("ssl.key.password"),
+		KeystoreFile: p.file("ssl.keystore.location"), KeystorePassword: p.get("ssl.keystore.password"),
+		SkipHostCheck: said && (hostCheck == "" || strings.EqualFold(hostCheck, "none")),
+	}
+}
+
+// caFile is empty for "probe", which is how librdkafka asks for the system's CAs.
+func (p *properties) caFile(key string) string {
+	if p.get(key) == "probe" {
+		return ""
+	}
+	return p.file(key)
+}
+
+func (p *properties) applyRegistry(r *decode.RegistrySettings, sasl *login.SASL) error {
+	// Confluent's clients take these keys with or without the prefix.
+	either := func(key string) string { return p.get("schema.registry."+key, key) }
+	const ssl = "schema.registry.ssl."
+	for _, inline := range [][2]string{{"truststore.certificates", "truststore"}, {"keystore.key", "keystore"}, {"keystore.certificate.chain", "keystore"}} {
+		if p.get(ssl+inline[0]) != "" {
+			return fmt.Errorf("%s%s is not read; put the PEM text in a file, and name that in %[1]s%[3]s.location", ssl, inline[0], inline[1])
+		}
+	}
+	own := decode.RegistrySettings{
+		URL: p.get("schema.registry.url"), Token: either("bearer.auth.token"),
+		TruststoreFile: p.file(ssl + "truststore.location"), TruststorePassword: p.get(ssl + "truststore.password"),
+		KeystoreFile: p.file(ssl + "keystore.location"), KeystorePassword: p.get(ssl + "keystore.password"), KeyPassword: p.get(ssl + "key.password"),
+	}
+	switch source, userInfo := strings.ToUpper(either("basic.auth.credentials.source")), either("basic.auth.user.info"); {
+	case source == "SASL_INHERIT" && sasl != nil:
+		own.Username, own.Password = sasl.Username, sasl.Password
+	case source != "URL" && userInfo != "":
+		if err := setUserInfo(&own, userInfo); err != nil {
+			return fmt.Errorf("basic.auth.user.info: %w", err)
+		}
+	}
+	if own != noRegistry {
+		own.URL = cmp.Or(own.URL, r.URL)
+		*r = own
+	}
+	return nil
+}
