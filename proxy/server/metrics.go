@@ -21,6 +21,24 @@ type metrics struct {
 	seconds                *prometheus.HistogramVec
 	hits, scanned, fetched prometheus.Counter
 	refusedLogins          prometheus.Counter
+	searches, tails        load
+}
+
+// load is how many scans of one kind are at work, and how many wait for a slot.
+type load struct{ running, queued prometheus.Gauge }
+
+func (l load) of(queued bool) prometheus.Gauge {
+	if queued {
+		return l.queued
+	}
+	return l.running
+}
+
+func (m *metrics) loadOf(req wire.Request) load {
+	if req.Type == wire.AskSearch && req.Search != nil && req.Search.Follow {
+		return m.tails
+	}
+	return m.searches
 }
 
 func (s *Server) newMetrics() *metrics {
@@ -35,8 +53,14 @@ func (s *Server) newMetrics() *metrics {
 	}
 	add.NewGauge(prometheus.GaugeOpts{Name: "build_info", Help: "Always 1.", ConstLabels: prometheus.Labels{"version": s.cfg.Version}}).Set(1)
 	gauge("sockets", "Websockets that are open.", func() int64 { return int64(len(s.sockets)) })
+	states := func(name, help string) load {
+		by := add.NewGaugeVec(prometheus.GaugeOpts{Name: name, Help: help}, []string{"state"})
+		return load{running: by.WithLabelValues("running"), queued: by.WithLabelValues("queued")}
+	}
 	return &metrics{
 		registry: registry,
+		searches: states("searches", "Searches, traces and counts that are running, or queued for a slot."),
+		tails:    states("tails", "Live tails that are running, or queued for a slot."),
 		requests: add.NewCounterVec(prometheus.CounterOpts{Name: "requests_total", Help: "Requests that have ended."}, []string{"request", "outcome"}),
 		seconds: add.NewHistogramVec(prometheus.HistogramOpts{
 			Name: "request_duration_seconds", Help: "Time from a request to its last reply.", Buckets: []float64{.01, .05, .25, 1, 2.5, 10, 30, 120, 600},

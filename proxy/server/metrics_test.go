@@ -2,9 +2,13 @@ package server
 
 import (
 	"net/http"
+	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"kafseek/proxy/access"
 	"kafseek/proxy/broker/brokertest"
@@ -50,4 +54,33 @@ func TestMetricsNeedALoginOnlyThroughAReverseProxy(t *testing.T) {
 		_, body := p.request("GET", "/metrics", c.header) //nolint:bodyclose // request closes it
 		assert.Contains(t, body, c.want, c.header)
 	}
+}
+
+func TestMetricsTellRunningSearchesFromQueuedOnes(t *testing.T) {
+	p := startProxy(t, Config{}, scan.Limits{Searches: 1, Tails: 1}, parcels(600, 0))
+	s := p.open()
+	await := func(lines ...string) {
+		require.EventuallyWithT(t, func(c *assert.CollectT) {
+			_, body := p.request("GET", "/metrics", http.Header{}) //nolint:bodyclose // request closes it
+			assert.Subset(c, strings.Split(body, "\n"), lines)
+		}, time.Minute, 20*time.Millisecond)
+	}
+	s.ask(searchFor(1, ""))
+	_, paused := s.page()
+	require.Equal(t, wire.SayPaused, paused.Type)
+	for id := range int64(3) {
+		s.ask(wire.Request{Type: wire.AskSearch, ID: 2 + id, Search: &wire.Search{Topics: []string{brokertest.Topic}, Follow: true}})
+	}
+	await(`kafseek_tails{state="running"} 1`, `kafseek_tails{state="queued"} 2`, `kafseek_searches{state="running"} 0`)
+
+	release := make(chan struct{})
+	defer close(release)
+	p.BeforeFetch(func(*kmsg.FetchRequest) kmsg.Response {
+		<-release
+		return nil
+	})
+	s.ask(wire.Request{Type: wire.AskMore, ID: 1})
+	await(`kafseek_searches{state="running"} 1`, `kafseek_searches{state="queued"} 0`)
+	s.Close()
+	await(`kafseek_tails{state="running"} 0`, `kafseek_tails{state="queued"} 0`, `kafseek_searches{state="running"} 0`)
 }

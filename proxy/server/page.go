@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"sync"
@@ -24,11 +25,13 @@ const (
 type page struct {
 	id   int64
 	conn *conn
+	load load
 
 	mu       sync.Mutex
 	bytes    int
 	hits     []byte    // encoded, with commas between
 	messages []message // ready to write
+	queued   bool      // by the latest news
 }
 
 type message struct {
@@ -64,6 +67,11 @@ func (p *page) news(reply wire.Reply) {
 	latest := message{reply.Type, encode(reply)}
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	if queued := reply.Progress != nil && reply.Progress.Queued; queued != p.queued {
+		p.load.of(p.queued).Dec()
+		p.load.of(queued).Inc()
+		p.queued = queued
+	}
 	p.seal()
 	if i := slices.IndexFunc(p.messages, func(m message) bool { return m.kind == reply.Type }); i >= 0 {
 		p.conn.account.charge(-len(p.messages[i].text))
@@ -85,12 +93,14 @@ func (p *page) seal() {
 // stream runs fill and writes what it puts on the page, all of it before
 // returning fill's error.
 func (x *exchange) stream(fill func(*page) error) error {
-	p := &page{id: x.ID, conn: x.conn}
+	p := &page{id: x.ID, conn: x.conn, load: x.load}
 	filled := make(chan error, 1)
 	go func() {
-		if bug := rescue.Run(func() { filled <- fill(p) }); bug != nil {
-			filled <- bug
-		}
+		p.load.running.Inc()
+		var err error
+		bug := rescue.Run(func() { err = fill(p) })
+		p.load.of(p.queued).Dec()
+		filled <- cmp.Or(bug, err)
 	}()
 	ticker := time.NewTicker(flushEvery)
 	defer ticker.Stop()

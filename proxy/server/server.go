@@ -104,12 +104,13 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 		listener = tls.NewListener(listener, s.tls)
 	}
 	web := &http.Server{
-		Handler:           s.routes(),
-		BaseContext:       func(net.Listener) context.Context { return ctx },
-		ReadHeaderTimeout: 10 * time.Second,
-		IdleTimeout:       2 * time.Minute,
-		ErrorLog:          slog.NewLogLogger(s.cfg.Audit.Handler(), slog.LevelWarn),
-		MaxHeaderBytes:    32 << 10,
+		Handler:        s.routes(),
+		BaseContext:    func(net.Listener) context.Context { return ctx },
+		ReadTimeout:    10 * time.Second, // an upgrade lifts both
+		WriteTimeout:   5 * time.Minute,
+		IdleTimeout:    2 * time.Minute,
+		ErrorLog:       slog.NewLogLogger(s.cfg.Audit.Handler(), slog.LevelWarn),
+		MaxHeaderBytes: 32 << 10,
 	}
 	defer context.AfterFunc(ctx, func() { web.Close() })()
 	err := web.Serve(listener)

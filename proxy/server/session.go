@@ -39,6 +39,7 @@ type exchange struct {
 	cancel   context.CancelFunc
 	done     <-chan struct{} // closed at a cancel, or once the last reply is written
 	pageHits int
+	load     load
 	more     chan struct{} // holds the client's wish for another page
 }
 
@@ -127,7 +128,10 @@ func (s *session) route(ctx context.Context, req wire.Request, size int) error {
 // start runs a handler. The caller holds s.mu.
 func (s *session) start(ctx context.Context, req wire.Request, size int, handle handler) {
 	ctx, cancel := context.WithCancel(ctx)
-	x := &exchange{Request: req, user: s.user, conn: s.conn, cancel: cancel, done: ctx.Done(), pageHits: s.cfg.PageHits, more: make(chan struct{}, 1)}
+	x := &exchange{
+		Request: req, user: s.user, conn: s.conn, cancel: cancel, done: ctx.Done(),
+		pageHits: s.cfg.PageHits, load: s.metrics.loadOf(req), more: make(chan struct{}, 1),
+	}
 	s.open[req.ID] = x
 	s.handlers.Go(func() {
 		defer cancel()
