@@ -1,17 +1,25 @@
 package cli
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"net"
+	"os"
 	"slices"
 	"strings"
 	"time"
 
 	"kafseek/proxy/broker"
+	"kafseek/proxy/config"
+	"kafseek/proxy/server"
+	"kafseek/shared/wire"
 )
 
 type checkCommand struct {
 	clusterFlags `embed:""`
+	serverFlags  `embed:""`
 	JSON         bool `name:"json" help:"Print one object."`
 }
 
@@ -42,7 +50,11 @@ func (c *checkCommand) Run(in *invocation) error {
 }
 
 func (c *checkCommand) check(ctx context.Context, report func(broker.Finding)) {
-	t, err := c.open()
+	var t *target
+	file, err := c.load()
+	if err == nil {
+		t, err = c.openChosen(file)
+	}
 	if err != nil {
 		report(broker.Finding{Step: "settings", Status: broker.Failed, Detail: err.Error()})
 		return
@@ -57,6 +69,34 @@ func (c *checkCommand) check(ctx context.Context, report func(broker.Finding)) {
 	if reached && len(t.settings.Masks) > 0 {
 		report(t.checkMasks(ctx))
 	}
+	report(c.checkServer(file))
+}
+
+// checkServer goes through serve's settings as serve does, without taking the port.
+func (f *serverFlags) checkServer(file *config.File) broker.Finding {
+	var addr *net.TCPAddr
+	cfg, unused, err := f.settings(file)
+	if err == nil {
+		_, err = server.New(cfg)
+	}
+	if err == nil {
+		addr, err = f.address()
+	}
+	found := broker.Finding{Step: "server", Status: broker.Warned}
+	switch auth := cmp.Or(f.Auth, string(wire.AuthNone)); {
+	// Neither shows that serve is meant: the image sets that variable for every command.
+	case errors.Is(err, config.ErrEmpty), errors.Is(err, errOpenAddress) && f.Listen == os.Getenv("KAFSEEK_LISTEN"):
+		found.Detail = "serve would not start: " + err.Error()
+	case err != nil:
+		found.Status, found.Detail = broker.Failed, "serve would not start: "+err.Error()
+		found.Fix = "correct that, or give check the flags and variables that serve gets"
+	case len(unused) > 0:
+		found.Detail = fmt.Sprintf("a %s login is set up, and --auth %s does not use it", unused[0], auth)
+		found.Fix = "remove its settings, or choose it with --auth"
+	default:
+		found.Status, found.Detail = broker.Passed, fmt.Sprintf("serve would listen on %s with --auth %s", addr, auth)
+	}
+	return found
 }
 
 // checkMasks finds a mistyped topic, whose mask would hide nothing.

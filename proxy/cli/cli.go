@@ -40,7 +40,7 @@ type commands struct {
 	Count   countCommand   `cmd:"" help:"Count a topic's records, and account for every other offset."`
 	Cluster clusterCommand `cmd:"" help:"Show the brokers, and how partitions lie on them."`
 	Plan    planCommand    `cmd:"" help:"Print a change for you to run with Kafka's own tools."`
-	Check   checkCommand   `cmd:"" help:"Test the way to Kafka, and say how to mend what is wrong."`
+	Check   checkCommand   `cmd:"" help:"Test the way to Kafka and serve's settings, and say how to mend what is wrong."`
 	Version versionCommand `cmd:"" help:"Print the version."`
 
 	Completion completionCommand `cmd:"" help:"Print the script that completes commands in a shell."`

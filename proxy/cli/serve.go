@@ -9,14 +9,11 @@ import (
 	"net"
 	"os"
 	"runtime/debug"
-	"strings"
 	"sync"
 	"syscall"
 
 	"kafseek/proxy/config"
-	"kafseek/proxy/demo"
 	"kafseek/proxy/server"
-	"kafseek/shared/wire"
 	"kafseek/web"
 )
 
@@ -46,70 +43,23 @@ func (c *serveCommand) Run(in *invocation) error {
 	return serve(in, cfg, listener)
 }
 
-type demoCommand struct {
-	serverFlags `embed:""`
-}
-
-func (c *demoCommand) Run(in *invocation) error {
-	cfg, listener, err := c.prepare(in, new(config.File))
+// prepare checks the settings and takes the port, before anything slow starts.
+func (f *serverFlags) prepare(in *invocation, file *config.File) (server.Config, net.Listener, error) {
+	cfg, unused, err := f.settings(file)
+	cfg.Site, cfg.Version, cfg.Audit = web.Site(), in.Version, slog.New(slog.NewJSONHandler(in.Stderr, nil))
+	if len(unused) > 0 {
+		cfg.Audit.Warn("a login is set up that --auth does not use", "auth", f.Auth, "unused", unused)
+	}
 	if err != nil {
-		return err
+		return cfg, nil, err
 	}
-	defer listener.Close()
-	embedded, err := demo.Start(in.ctx)
+	addr, err := f.address()
 	if err != nil {
-		return err
-	}
-	defer embedded.Close()
-	settings := config.Cluster{Pipelines: map[string][]wire.Stage{demo.Pipeline: demo.Stages()}}
-	settings.Decoding.Registry.URL = embedded.Registry()
-	t, err := newTarget(settings, embedded.Addrs())
-	if err != nil {
-		return err
-	}
-	defer t.close()
-	cluster := t.served()
-	cluster.Label, cluster.Examples = "demo", embedded.Examples
-	if cfg.Clusters = []server.Cluster{cluster}; c.Auth == "" {
-		cfg.Audit = nil // it would scroll the address out of a newcomer's terminal
-	}
-	return serve(in, cfg, listener,
-		"Or from another terminal:",
-		"  kafseek search 'orders.*' order-88412 --schema-registry "+embedded.Registry()+" --brokers "+embedded.Addrs()[0])
-}
-
-// listen refuses an address that other machines can reach, unless --auth shows that it was meant.
-func (f *serverFlags) listen() (net.Listener, error) {
-	text := strings.TrimSuffix(strings.TrimPrefix(strings.TrimPrefix(strings.TrimSpace(f.Listen), "https://"), "http://"), "/")
-	if text != "" && strings.Trim(text, "0123456789") == "" {
-		text = "127.0.0.1:" + text
-	}
-	addr, err := net.ResolveTCPAddr("tcp", text)
-	if err != nil {
-		return nil, fmt.Errorf("--listen %q is not an address; write it as 127.0.0.1:8080", f.Listen)
-	}
-	if !addr.IP.IsLoopback() && f.Auth == "" {
-		return nil, fmt.Errorf("--listen %s lets other machines read every topic; add --auth token, header or oidc, or --auth none if that is what you want", text)
+		return cfg, nil, err
 	}
 	listener, err := net.ListenTCP("tcp", addr)
 	if errors.Is(err, syscall.EADDRINUSE) {
-		return nil, fmt.Errorf("%s is in use; choose another port with --listen", text)
-	}
-	return listener, err
-}
-
-// prepare checks the settings and takes the port, before anything slow starts.
-func (f *serverFlags) prepare(in *invocation, file *config.File) (cfg server.Config, listener net.Listener, err error) {
-	if err = f.complete(file); err != nil {
-		return cfg, nil, err
-	}
-	cfg = server.Config{
-		Site: web.Site(), Version: in.Version, Audit: slog.New(slog.NewJSONHandler(in.Stderr, nil)),
-		BasePath: f.BasePath, AllowOrigins: f.AllowOrigin, AllowHosts: f.AllowHost, CertFile: f.TLSCert, KeyFile: f.TLSKey,
-		Limits: f.limits(), PageHits: int(f.PageSize),
-	}
-	if cfg.Gate, err = f.gate(file, cfg.Audit); err == nil {
-		listener, err = f.listen()
+		err = fmt.Errorf("%s is in use; choose another port with --listen", addr)
 	}
 	return cfg, listener, err
 }

@@ -2,20 +2,17 @@ package cli
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
-	"log/slog"
-	"os"
 	"strings"
 	"time"
 
 	"kafseek/proxy/access"
 	"kafseek/proxy/config"
 	"kafseek/proxy/scan"
+	"kafseek/proxy/server"
 	"kafseek/shared/wire"
 )
 
-// serverFlags are shared by serve and demo. None has a default of kong's, which
+// serverFlags are shared by serve, demo and check. None has a default of kong's, which
 // could not be told from a value that beats the file's.
 type serverFlags struct {
 	Listen      string   `env:"KAFSEEK_LISTEN" placeholder:"127.0.0.1:8080" help:"Address to listen on. One beyond this machine needs --auth."`
@@ -49,6 +46,24 @@ type serverFlags struct {
 	DefaultByteCap size     `group:"Defaults" env:"KAFSEEK_DEFAULT_BYTE_CAP" placeholder:"1GiB" help:"Likewise for bytes fetched."`
 	DefaultTimeout duration `group:"Defaults" env:"KAFSEEK_DEFAULT_TIMEOUT" placeholder:"30s" help:"Likewise for time."`
 	PageSize       count    `group:"Defaults" env:"KAFSEEK_PAGE_SIZE" placeholder:"500" help:"Hits in a page, at most 500."`
+}
+
+// settings lays the flags over the file. It also lists the ways to sign in that
+// are set up and not in force.
+func (f *serverFlags) settings(file *config.File) (cfg server.Config, unused []wire.Auth, err error) {
+	if err = f.complete(file); err != nil {
+		return cfg, nil, err
+	}
+	identity, err := f.identity(file)
+	if err != nil {
+		return cfg, nil, err
+	}
+	cfg = server.Config{
+		BasePath: f.BasePath, AllowOrigins: f.AllowOrigin, AllowHosts: f.AllowHost, CertFile: f.TLSCert, KeyFile: f.TLSKey,
+		Limits: f.limits(), PageHits: int(f.PageSize),
+	}
+	cfg.Gate, err = access.NewGate(identity)
+	return cfg, identity.Unused(), err
 }
 
 // complete fills in what no flag or variable has set, from the file or else by default.
@@ -90,32 +105,4 @@ func listOr(given, otherwise []string) []string {
 		return given
 	}
 	return otherwise
-}
-
-// gate refuses to let everyone in by default once a login has been set up.
-func (f *serverFlags) gate(file *config.File, log *slog.Logger) (access.Gate, error) {
-	s, err := file.Identity()
-	if err != nil {
-		return access.Gate{}, err
-	}
-	token := os.Getenv("KAFSEEK_AUTH_TOKEN")
-	if f.TokenFile != "" {
-		if token, err = config.Secret(strings.TrimSpace(f.TokenFile)); err != nil {
-			// Someone may have passed the token itself, so the name is not repeated.
-			return access.Gate{}, fmt.Errorf("--token-file must name a file that holds the token: %w", cmp.Or(errors.Unwrap(err), err))
-		}
-	}
-	if token != "" || f.TokenFile != "" {
-		s.Tokens = append(s.Tokens, access.Token{Name: "token", Secret: token})
-	}
-	s.Auth, s.Header.Proxies = cmp.Or(wire.Auth(f.Auth), wire.AuthNone), listOr(f.TrustedProxy, s.Header.Proxies)
-	s.OIDC.Issuer, s.OIDC.ClientID = cmp.Or(f.OIDCIssuer, s.OIDC.Issuer), cmp.Or(f.OIDCClientID, s.OIDC.ClientID)
-	unused := s.Unused()
-	if f.Auth == "" && len(unused) > 0 {
-		return access.Gate{}, errors.New("a login is set up but not switched on; choose --auth token, header or oidc, or --auth none to let everyone in")
-	}
-	if len(unused) > 0 {
-		log.Warn("a login is set up that --auth does not use", "auth", s.Auth, "unused", unused)
-	}
-	return access.NewGate(s)
 }

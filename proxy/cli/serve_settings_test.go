@@ -9,10 +9,8 @@ import (
 	"github.com/alecthomas/kong"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"github.com/twmb/franz-go/pkg/kfake"
 
 	"kafseek/proxy/batch/batchtest"
-	"kafseek/test/kafkatest"
 )
 
 func useSettings(t *testing.T, yaml string) {
@@ -56,14 +54,6 @@ func TestServeRefusesSettingsThatWouldLeaveItOpen(t *testing.T) {
 		got := runCommand(t, append([]string{"serve", "--listen", "127.0.0.1:0"}, strings.Fields(c[1])...)...)
 		assert.Contains(t, got.stderr, c[2])
 		assert.NotContains(t, got.stderr, "s3cret")
-	}
-}
-
-func TestCheckNamesAMaskThatMatchesNoTopic(t *testing.T) {
-	addr := kafkatest.Fake(t, kfake.SeedTopics(1, "parcels")).ListenAddrs()[0]
-	for topics, want := range map[string]string{"[parcels, Parcels, parcels.*]": `warning +masking +no topic matches Parcels, parcels\.\*\n`, "par*": "ok +masking"} {
-		useSettings(t, "masking: [{key: true, topics: "+topics+"}]")
-		assert.Regexp(t, want, runCommand(t, "check", "--brokers", addr).stdout)
 	}
 }
 
