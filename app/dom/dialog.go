@@ -14,6 +14,3 @@ func (t *Tab) Dialog(id string, open bool) {
 		}
 	})
 }
-
-// SetTitle implements page.Browser.
-func (t *Tab) SetTitle(title string) { document.Set("title", title) }

@@ -20,23 +20,6 @@ func (t *Tab) Query() string {
 // Navigate implements login.Browser.
 func (t *Tab) Navigate(address string) { window.Get("location").Call("replace", address) }
 
-// Session implements login.Browser.
-func (t *Tab) Session(name string) (value string) {
-	_ = try(func() {
-		if item := session().Call("getItem", storagePrefix+name); !item.IsNull() {
-			value = item.String()
-		}
-	})
-	return value
-}
-
-// SetSession implements login.Browser. With storage turned off, nothing is kept.
-func (t *Tab) SetSession(name, value string) {
-	_ = try(func() { session().Call("setItem", storagePrefix+name, value) })
-}
-
-func session() js.Value { return window.Get("Reflect").Call("get", window, "sessionStorage") }
-
 // Random implements login.Browser.
 func (t *Tab) Random(n int) []byte {
 	return bytesOf(window.Get("crypto").Call("getRandomValues", window.Get("Uint8Array").New(n)))

@@ -56,7 +56,7 @@ func Fail(err error) { window.Set("kafseekFailure", err.Error()) }
 func (t *Tab) Run(program Program) {
 	t.program = program
 	open := func(js.Value) {
-		program.Open(window.Get("location").Get("hash").String())
+		program.Open(t.Link())
 		t.draw()
 	}
 	listen(window, "hashchange", open)
@@ -112,6 +112,9 @@ func (t *Tab) URL(link string) string {
 
 // Reload implements page.Browser.
 func (t *Tab) Reload() { window.Get("location").Call("reload") }
+
+// SetTitle implements page.Browser.
+func (t *Tab) SetTitle(title string) { document.Set("title", title) }
 
 // Theme implements page.Browser.
 func (t *Tab) Theme() string { return attribute(document.Get("documentElement"), "data-theme") }

@@ -48,6 +48,8 @@ func (p *groupPage) Open(r route.Route) {
 
 func (p *groupPage) Leave() { p.watch.Stop() }
 
+func (p *groupPage) Title() string { return p.name }
+
 func (p *groupPage) Handle(e page.Event) bool {
 	switch e.Name {
 	case ui.RetryEvent:

@@ -30,8 +30,6 @@ type listPage struct {
 	cursor int      // the line that j and k last went to, or -1
 }
 
-func newList(env page.Env) *listPage { return &listPage{env: env, cursor: -1} }
-
 func (p *listPage) Open(r route.Route) {
 	p.filter, p.shown = r.Get(filterInput), nil
 	p.onlyLag, p.problem = r.Flag(lagging)
@@ -86,6 +84,10 @@ func (p *listPage) narrow(filter string, onlyLag bool) {
 	link.Set(filterInput, filter)
 	link.SetFlag(lagging, onlyLag)
 	p.env.Browser.Replace(link.String())
+}
+
+func (p *listPage) Keys() []page.Binding {
+	return []page.Binding{{Keys: "/", Does: "Go to the filter"}, {Keys: "j k", Does: "Next and previous group"}, {Keys: "Enter", Does: "Open the group"}}
 }
 
 func (p *listPage) press(e page.Event) bool {

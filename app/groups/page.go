@@ -18,46 +18,15 @@ const (
 // lagging names the "only with lag" box, and its flag in both links.
 const lagging = "lagging"
 
-// section is whichever of the two pages is on show. They share one entry in the navigation.
-type section struct {
-	page.Page
-	list  *listPage
-	group *groupPage
-}
-
 // NewPage makes the page for both routes.
 func NewPage(env page.Env) page.Page {
-	list := newList(env)
-	return &section{Page: list, list: list, group: &groupPage{env: env}}
-}
-
-// Open implements page.Page.
-func (s *section) Open(r route.Route) {
-	var next page.Page = s.list
-	if len(r.Path) > 0 {
-		next = s.group
-	}
-	if next != s.Page {
-		s.Leave()
-	}
-	s.Page = next
-	next.Open(r)
-}
-
-// Title implements page.Titled.
-func (s *section) Title() string {
-	if s.Page == s.group {
-		return s.group.name
-	}
-	return ""
-}
-
-// Keys implements page.Keyed.
-func (s *section) Keys() []page.Binding {
-	if s.Page == s.group {
-		return nil
-	}
-	return []page.Binding{{Keys: "/", Does: "go to the filter"}, {Keys: "j k", Does: "next and previous group"}, {Keys: "Enter", Does: "open the group"}}
+	list, group := &listPage{env: env, cursor: -1}, &groupPage{env: env}
+	return &page.Choice{Pick: func(r route.Route) page.Page {
+		if len(r.Path) > 0 {
+			return group
+		}
+		return list
+	}}
 }
 
 // clock gives the time of a sample in now's zone.

@@ -24,6 +24,9 @@ const (
 	Key Kind = "keydown"
 	// Sweep follows a pointer across the width of an element.
 	Sweep Kind = "sweep"
+	// Resize is a drag of the left edge of something that is anchored on its right.
+	// Its Value is the width that the edge's parent should take, in thousandths of the window's.
+	Resize Kind = "resize"
 )
 
 // Event is something that the user did to an element marked with On.

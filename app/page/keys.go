@@ -12,8 +12,10 @@ type Keyed interface {
 	Keys() []Binding
 }
 
-// Titled is a Page that can say what it shows, for the tab's title and the history.
-type Titled interface {
-	// Title is a few words, such as a topic's name. The shell adds the section's label.
-	Title() string
+// KeysOf is nil for a page that is not Keyed.
+func KeysOf(p Page) []Binding {
+	if keyed, ok := p.(Keyed); ok {
+		return keyed.Keys()
+	}
+	return nil
 }

@@ -23,6 +23,20 @@ type Page interface {
 	View() []Region
 }
 
+// Titled is a Page that can say what it shows, for the tab's title and the history.
+type Titled interface {
+	// Title is a few words, such as a topic's name. The shell adds the section's label.
+	Title() string
+}
+
+// TitleOf is empty for a page that is not Titled.
+func TitleOf(p Page) string {
+	if titled, ok := p.(Titled); ok {
+		return titled.Title()
+	}
+	return ""
+}
+
 // Main is the region that the shell leaves for a page.
 const Main = "main"
 

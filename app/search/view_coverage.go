@@ -3,8 +3,6 @@ package search
 import (
 	"cmp"
 	"fmt"
-	"slices"
-	"strings"
 	"time"
 
 	g "maragu.dev/gomponents"
@@ -16,11 +14,7 @@ import (
 	"kafseek/shared/amount"
 	"kafseek/shared/report"
 	"kafseek/shared/when"
-	"kafseek/shared/wire"
 )
-
-// mostPartitions bounds the table of details.
-const mostPartitions = 200
 
 // verdict is the coverage line.
 type verdict struct {
@@ -151,59 +145,4 @@ func (p *Page) keyOffer() g.Node {
 		return offer("The query names one key, which most producers send to one partition.", "key-partition", "Read only its partition")
 	}
 	return nil
-}
-
-func (p *Page) detailsView() g.Node {
-	// What was not read comes first, so that the bound on the table hides good news only.
-	all := p.scan.summary.Partitions
-	partitions := slices.Concat(
-		slices.DeleteFunc(slices.Clone(all), wire.Coverage.Whole),
-		slices.DeleteFunc(slices.Clone(all), func(c wire.Coverage) bool { return !c.Whole() }))
-	more := max(len(partitions)-mostPartitions, 0)
-	return h.Div(h.Class("partitions"), h.TabIndex("0"), h.Role("group"), h.Aria("label", "Coverage by partition"),
-		h.Table(
-			h.THead(h.Tr(g.Map([]string{"Topic", "Partition", "Offsets planned", "Not read", "State"}, func(name string) g.Node {
-				return h.Th(h.Scope("col"), g.Text(name))
-			}))),
-			h.TBody(g.Map(partitions[:len(partitions)-more], partitionRow))),
-		g.If(more > 0, h.P(h.Class("note"), g.Text(amount.Plural(int64(more), "more partition")+" not listed."))))
-}
-
-func partitionRow(c wire.Coverage) g.Node {
-	partition, planned, left := "all", "unknown", "unknown"
-	if c.Partition != wire.WholeTopic {
-		partition = fmt.Sprint(c.Partition)
-	}
-	if c.From != nil && c.To != nil && c.Remaining != nil {
-		planned, left = spanText(wire.Span{From: *c.From, To: *c.To}), amount.Count(*c.Remaining)
-	}
-	state := ui.Badge(ui.Good, "read in full", "")
-	if !c.Whole() {
-		state = ui.Badge(ui.Warning, "not read in full", "")
-	}
-	return h.Tr(h.Td(g.Text(c.Topic)), h.Td(g.Text(partition)), h.Td(g.Text(planned)), h.Td(g.Text(left)),
-		h.Td(state, g.Text(" "+strings.Join(remarks(c), "; "))))
-}
-
-func remarks(c wire.Coverage) (remarks []string) {
-	if c.Error != "" {
-		remarks = append(remarks, c.Error)
-	}
-	if len(c.Gaps) > 0 {
-		remarks = append(remarks, "passed over "+spanText(c.Gaps[0].Span)+others(len(c.Gaps)-1))
-	}
-	if c.Hidden != nil {
-		remarks = append(remarks, "an open transaction hides "+spanText(*c.Hidden))
-	}
-	if c.Tail != nil {
-		remarks = append(remarks, spanText(*c.Tail)+" left, being past the end time")
-	}
-	return remarks
-}
-
-func spanText(span wire.Span) string {
-	if span.Len() <= 0 {
-		return "none"
-	}
-	return fmt.Sprintf("%d to %d", span.From, span.To-1)
 }

@@ -35,19 +35,13 @@ func (s *Shell) helpRegions() []page.Region {
 }
 
 func (s *Shell) helpView() g.Node {
-	var bindings []page.Binding
-	if keyed, ok := s.page().(page.Keyed); ok {
-		bindings = keyed.Keys()
-	}
 	var rows g.Group
-	for _, table := range [][]page.Binding{bindings, shellKeys} {
-		for _, binding := range table {
-			var keys g.Group
-			for key := range strings.FieldsSeq(binding.Keys) {
-				keys = append(keys, h.Kbd(g.Text(key)), g.Text(" "))
-			}
-			rows = append(rows, h.Div(h.Dt(keys), h.Dd(g.Text(binding.Does))))
+	for _, binding := range append(page.KeysOf(s.page()), shellKeys...) {
+		var keys g.Group
+		for key := range strings.FieldsSeq(binding.Keys) {
+			keys = append(keys, h.Kbd(g.Text(key)), g.Text(" "))
 		}
+		rows = append(rows, h.Div(h.Dt(keys), h.Dd(g.Text(binding.Does))))
 	}
 	return g.Group{
 		h.Div(h.Class("dialog-head"), h.H2(g.Text("Keys")), ui.IconButton("close-help", "Close the help", ui.IconClose)),

@@ -106,14 +106,11 @@ func (s *Shell) zones() g.Node {
 
 // entitle names the tab, most particular first, as a narrow tab cuts the end off.
 func (s *Shell) entitle() {
-	var subject, label string
-	if titled, ok := s.page().(page.Titled); ok {
-		subject = titled.Title()
-	}
+	label := ""
 	if s.current >= 0 {
 		label = s.sections[s.current].Label
 	}
-	parts := slices.DeleteFunc([]string{subject, label, "Kafseek"}, func(part string) bool { return part == "" })
+	parts := slices.DeleteFunc([]string{page.TitleOf(s.page()), label, "Kafseek"}, func(part string) bool { return part == "" })
 	if title := strings.Join(parts, " · "); title != s.title {
 		s.title = title
 		s.env.Browser.SetTitle(title)

@@ -141,6 +141,10 @@ func (l *list) toTop() {
 	l.env.Browser.ScrollTo(rowsID, 0)
 }
 
+func (l *list) Keys() []page.Binding {
+	return []page.Binding{{Keys: "/", Does: "Filter the topics"}, {Keys: "j ↓", Does: "Next topic"}, {Keys: "k ↑", Does: "Previous topic"}, {Keys: "Enter", Does: "Open the topic"}}
+}
+
 func (l *list) key(e page.Event) bool {
 	switch {
 	case e.Typing && (e.Value == "ArrowDown" || e.Value == "Enter"):

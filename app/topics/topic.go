@@ -64,6 +64,12 @@ func (t *topic) Leave() {
 	t.name, t.hours, t.sample = "", 0, nil
 }
 
+func (t *topic) Title() string { return t.name }
+
+func (t *topic) Keys() []page.Binding {
+	return []page.Binding{{Keys: "← →", Does: "Move between the traffic bars"}, {Keys: "Enter", Does: "Search the time of a bar"}}
+}
+
 func (t *topic) Handle(e page.Event) bool {
 	switch e.Name {
 	case ui.RetryEvent:

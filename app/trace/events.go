@@ -113,13 +113,6 @@ func (p *Page) explore(e page.Event) bool {
 
 func (p *Page) shareURL() string { return p.env.Browser.URL(p.link(p.run.frozen())) }
 
-func (p *Page) closeRecord() {
-	p.env.Browser.Focus(page.Main)
-	p.env.Browser.Focus(sightingID(p.openPath())) // if it is one of them
-	p.panel.Close()
-	p.updateLink()
-}
-
 // Keys implements page.Keyed.
 func (p *Page) Keys() []page.Binding {
 	return append([]page.Binding{
@@ -148,17 +141,4 @@ func (p *Page) press(e page.Event) bool {
 		return false
 	}
 	return true
-}
-
-// step opens the sighting after or before the open one.
-func (p *Page) step(by int) {
-	if p.run == nil || p.run.answer == nil {
-		return
-	}
-	all, open := sightings(p.run.answer), p.openPath()
-	if i := slices.IndexFunc(all, func(s *wire.Sighting) bool { return sightingPath(s) == open }) + by; i >= 0 && i < len(all) {
-		p.rows = max(p.rows, i+1)
-		p.openSighting(all[i])
-		p.env.Browser.Focus(sightingID(sightingPath(all[i])))
-	}
 }

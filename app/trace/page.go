@@ -11,7 +11,6 @@ import (
 	recordview "kafseek/app/record"
 	"kafseek/app/route"
 	"kafseek/app/ui"
-	"kafseek/shared/wire"
 )
 
 const idInput = "id"
@@ -149,34 +148,3 @@ func (p *Page) link(f form) string {
 }
 
 func (p *Page) updateLink() { p.env.Browser.Replace(p.link(p.run.form)) }
-
-func pathOf(at wire.Get) string { return strings.Join(recordview.Path(at), "/") }
-
-// sightings are those of every lane, in the lanes' order.
-func sightings(t *wire.Traced) (all []*wire.Sighting) {
-	for _, lane := range t.Topics {
-		for i := range lane.Hits {
-			all = append(all, &lane.Hits[i])
-		}
-	}
-	return all
-}
-
-func sightingPath(s *wire.Sighting) string { return pathOf(recordview.Address(&s.Hit)) }
-
-// openPath is the path of the record in the panel, or "".
-func (p *Page) openPath() string {
-	if at, open := p.panel.At(); open {
-		return pathOf(at)
-	}
-	return ""
-}
-
-func (p *Page) openSighting(s *wire.Sighting) {
-	if s.Bare {
-		p.panel.Fetch(recordview.Address(&s.Hit))
-	} else {
-		p.panel.Show(&s.Hit)
-	}
-	p.updateLink()
-}

@@ -1,7 +1,6 @@
 package ui
 
 import (
-	"slices"
 	"strconv"
 	"strings"
 
@@ -58,19 +57,4 @@ func (l Ledger) View(row func(i int) []g.Node) g.Node {
 			h.Span(g.Text(amount.Count(int64(from+1))+" to "+amount.Count(int64(to))+" of "+amount.Count(int64(l.Rows)))),
 			turn("Previous", number-1), turn("Next", number+1))),
 	}
-}
-
-// Relink is a link with parameters changed, given as name, value, name, value. An empty value removes one.
-func Relink(r route.Route, pairs ...string) string { return Reroute(r, pairs...).String() }
-
-// Reroute is Relink before it is written out.
-func Reroute(r route.Route, pairs ...string) route.Route {
-	// The zone may have been switched since the link was opened, and package zone puts it back.
-	pairs = append([]string{"tz", ""}, pairs...)
-	r.Params = slices.Clone(r.Params)
-	for i := 0; i+1 < len(pairs); i += 2 {
-		r.Params = slices.DeleteFunc(r.Params, func(p route.Param) bool { return strings.EqualFold(p.Name, pairs[i]) })
-		r.Set(pairs[i], pairs[i+1])
-	}
-	return r
 }

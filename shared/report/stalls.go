@@ -24,7 +24,7 @@ func StallCauses(g *wire.Group, p *wire.PartitionLag) []wire.Cause {
 			Fix:  "Reject a record that cannot be handled, and lower the limit on delivery attempts.",
 		}}
 	}
-	causes := []wire.Cause{{
+	return []wire.Cause{{
 		Text: "The consumer fails on the record at the commit and seeks back to it for ever.",
 		Fix:  "Open that record. Mend the consumer, or send the record to a dead-letter topic after a few tries.",
 	}, {
@@ -36,11 +36,10 @@ func StallCauses(g *wire.Group, p *wire.PartitionLag) []wire.Cause {
 	}, {
 		Text: "It polls again while earlier work is still queued, which repeats records.",
 		Fix:  "Wait for the batch to finish before polling again.",
-	}}
-	return append(causes, wire.Cause{
+	}, {
 		Text: "It is only slow, or commits less often than it was watched for.",
 		Fix:  "Watch for longer than its commit interval.",
-	})
+	}}
 }
 
 // NoCommitCauses lists why a group with members may have no commit on a partition.

@@ -1,0 +1,46 @@
+package groups
+
+import (
+	g "maragu.dev/gomponents"
+	h "maragu.dev/gomponents/html"
+
+	"kafseek/app/ui"
+	"kafseek/shared/amount"
+	"kafseek/shared/report"
+	"kafseek/shared/when"
+	"kafseek/shared/wire"
+)
+
+// stallView names the records that the group is stuck on, and what is likely to be wrong.
+func (p *groupPage) stallView() g.Node {
+	const mostNamed = 3
+	var stuck g.Group
+	stalled := 0
+	for _, part := range p.group.Partitions {
+		if part.Status != wire.StatusStalled || part.Next == nil {
+			continue
+		}
+		if stalled++; stalled <= mostNamed {
+			written := ""
+			if at := part.Next.Timestamp; at != nil && at.Dated() {
+				written = ", written " + when.Format(at.Time().In(p.env.Browser.Now().Location()))
+			}
+			stuck = append(stuck, h.P(ui.LinkButton(recordLink(part.Next), "primary small", g.Text("Open the stuck record")),
+				h.Span(h.Code(g.Text(report.PlaceName(*part.Next))), g.Text(written+ownedBy(part.Owner)))))
+		}
+	}
+	if stalled == 0 && len(p.group.Causes) == 0 {
+		return nil
+	}
+	return h.Section(h.Class("card"), h.Aria("label", "The stall"),
+		h.Div(h.Class("card-head"), h.H2(g.Text("Where it is stuck, and the likely causes")),
+			g.If(stalled > mostNamed, h.Small(g.Text(amount.Count(int64(stalled))+" partitions are stalled; each has its link below")))),
+		h.Div(h.Class("stuck"), stuck), ui.Causes(p.group.Causes))
+}
+
+func ownedBy(owner *wire.Client) string {
+	if owner == nil {
+		return ". No member owns the partition."
+	}
+	return ". The partition belongs to " + report.ClientName(*owner) + "."
+}
