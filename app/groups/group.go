@@ -54,13 +54,13 @@ func (p *groupPage) Handle(e page.Event) bool {
 	switch e.Name {
 	case ui.RetryEvent:
 		p.watch.Resume()
-	case "copy-link":
+	case ui.CopyLinkEvent:
 		p.env.Copy("Link", p.env.Browser.URL(p.link()))
 	case "open-topic", "shut-topic":
 		p.opened[e.Value] = e.Name == "open-topic"
 	case lagging:
 		p.onlyLag, p.problem = e.Checked, nil
-	case "more":
+	case ui.MoreEvent:
 		p.rows *= 4
 	default:
 		return false

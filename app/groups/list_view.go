@@ -32,9 +32,6 @@ func (p *listPage) headView() g.Node {
 	if len(p.roster.all()) > 0 {
 		notices = append(notices, p.watch.Stale())
 	}
-	for _, problem := range p.roster.errors {
-		notices = append(notices, ui.Notice(ui.Warning, problem))
-	}
 	return g.Group{
 		h.Div(h.ID("groups-bar"),
 			h.H1(g.Text("Consumer groups")),
@@ -42,7 +39,7 @@ func (p *listPage) headView() g.Node {
 				ui.TextInput(filterInput, p.filter, h.Aria("label", "Filter"), h.Placeholder("Filter by group or topic"))),
 			onlyLagBox(p.onlyLag),
 			h.Div(h.Class("tally"), h.P(h.Role("status"), g.Text(p.countWords())), p.tallyView())),
-		h.Div(h.ID("groups-notices"), notices),
+		h.Div(h.ID("groups-notices"), notices, ui.Warnings(p.roster.errors)),
 	}
 }
 
@@ -92,7 +89,7 @@ func (p *listPage) tallyView() g.Node {
 func (p *listPage) tableView() g.Node {
 	switch none := len(p.roster.all()) == 0; {
 	case none && p.watch.Failure != nil:
-		return ui.Blank(ui.Failure, "The groups could not be listed", p.watch.Failure.Message, ui.Button(ui.RetryEvent, "primary", g.Text("Retry")))
+		return ui.Failed("The groups could not be listed", p.watch.Failure, ui.Button(ui.RetryEvent, "primary", g.Text("Retry")))
 	case none && p.roster.sampledAt == nil:
 		return ui.Blank(ui.Busy, "Listing the groups…", "They appear as each broker answers.")
 	case none && len(p.roster.errors) > 0:

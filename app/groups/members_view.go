@@ -14,20 +14,17 @@ import (
 
 func (p *groupPage) membersView() g.Node {
 	members := p.group.Members
-	head := func(count string) g.Node {
-		return h.Div(h.Class("card-head"), h.H2(g.Text("Members")), h.Small(g.Text(count)))
-	}
+	count := amount.Count(int64(len(members)))
 	switch {
 	case p.group.MemberCount == nil:
-		return head("unknown: they could not be read")
+		count, members = "unknown: they could not be read", nil
 	case len(members) == 0:
-		return head("none: no consumer has joined the group at present")
+		count = "none: no consumer has joined the group at present"
 	}
-	return g.Group{
-		head(amount.Count(int64(len(members)))),
-		table("members", "Members", []string{"Client id", "Host", "Assigned", "Member id"}, g.Map(members[:min(len(members), p.rows)], memberRow)),
-		moreButton(len(members)-p.rows, "member"),
-	}
+	rows := g.Map(members[:min(len(members), p.rows)], memberRow)
+	return ui.Tile("group-members", "Members", h.Small(g.Text(count)),
+		g.If(len(members) > 0, ui.Table("members", "Table of members", []string{"Client id", "Host", "Assigned", "Member id"}, rows)),
+		moreButton(len(members)-p.rows, "member"))
 }
 
 func memberRow(m wire.Member) g.Node {

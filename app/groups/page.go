@@ -21,7 +21,7 @@ const lagging = "lagging"
 // NewPage makes the page for both routes.
 func NewPage(env page.Env) page.Page {
 	list, group := &listPage{env: env, cursor: -1}, &groupPage{env: env}
-	return &page.Choice{Pick: func(r route.Route) page.Page {
+	return &page.OneOf{Pick: func(r route.Route) page.Page {
 		if len(r.Path) > 0 {
 			return group
 		}

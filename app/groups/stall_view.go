@@ -32,9 +32,8 @@ func (p *groupPage) stallView() g.Node {
 	if stalled == 0 && len(p.group.Causes) == 0 {
 		return nil
 	}
-	return h.Section(h.Class("card"), h.Aria("label", "The stall"),
-		h.Div(h.Class("card-head"), h.H2(g.Text("Where it is stuck, and the likely causes")),
-			g.If(stalled > mostNamed, h.Small(g.Text(amount.Count(int64(stalled))+" partitions are stalled; each has its link below")))),
+	return ui.Tile("group-stall", "Where it is stuck, and the likely causes",
+		g.If(stalled > mostNamed, h.Small(g.Text(amount.Count(int64(stalled))+" partitions are stalled; each has its link below"))),
 		h.Div(h.Class("stuck"), stuck), ui.Causes(p.group.Causes))
 }
 

@@ -71,10 +71,8 @@ func (p *groupPage) topicsView() g.Node {
 	case len(topics) == 0:
 		count = "none with a commit or an assignment. " + report.OutsideKafka
 	}
-	return g.Group{
-		h.Div(h.ID("topics-head"), h.Class("card-head"), h.H2(g.Text("Topics")), h.Small(g.Text(count)), g.If(len(topics) > 0, onlyLagBox(p.onlyLag))),
-		sections, moreButton(len(topics)-p.rows, "topic"),
-	}
+	return ui.Tile("group-topics", "Topics", g.Group{h.Small(g.Text(count)), g.If(len(topics) > 0, onlyLagBox(p.onlyLag))},
+		sections, moreButton(len(topics)-p.rows, "topic"))
 }
 
 func (p *groupPage) topicView(t *topicLag, open bool) g.Node {
@@ -106,13 +104,13 @@ func (p *groupPage) partitionsView(t *topicLag) g.Node {
 	}
 	parts := append(troubled, others...)
 	if len(parts) == 0 {
-		return h.P(h.Class("rest dim"), g.Text("No partition has lag."))
+		return ui.Remark("No partition has lag.")
 	}
 	var rows g.Group
 	for _, part := range parts[:min(len(parts), p.rows)] {
 		rows = append(rows, p.partitionRow(part))
 	}
-	return g.Group{table("partition-lags", "Partitions of "+t.total.Name, partitionHeadings, rows), moreButton(len(parts)-p.rows, "partition")}
+	return g.Group{ui.Table("partition-lags", "Partitions of "+t.total.Name, partitionHeadings, rows), moreButton(len(parts)-p.rows, "partition")}
 }
 
 func (p *groupPage) partitionRow(part *wire.PartitionLag) g.Node {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	g "maragu.dev/gomponents"
+	c "maragu.dev/gomponents/components"
 	h "maragu.dev/gomponents/html"
 
 	"kafseek/app/ui"
@@ -22,7 +23,7 @@ func (p *groupPage) verdictView() g.Node {
 	if tone == ui.Plain {
 		icon = ui.IconClock
 	}
-	return g.Group{
+	return h.Section(h.ID("group-verdict"), c.Classes{"card": true, "stale": p.watch.Failure != nil}, h.Aria("label", "Status"),
 		p.watch.Stale(),
 		g.Iff(p.problem != nil, func() g.Node { return ui.Notice(ui.Warning, p.problem.Error()) }),
 		// The reason is outside the live region, since its numbers change with every sample.
@@ -30,24 +31,22 @@ func (p *groupPage) verdictView() g.Node {
 			h.Div(h.Role("status"), h.Span(h.Class("pill"), icon, g.Text(word))),
 			h.P(h.Class("sentence"), g.Text(group.Reason)),
 			h.Small(g.Text("sampled at "+clock(group.SampledAt, p.env.Browser.Now()))),
-			h.Div(h.Class("actions"), ui.Button("copy-link", "quiet small", ui.IconLink, g.Text("Copy link")))),
+			h.Div(h.Class("actions"), ui.CopyLink())),
 		g.If(group.Partial, ui.Notice(ui.Warning, "Some partitions could not be read, so the lag may be greater than shown.")),
-		figuresView(group),
-	}
+		figuresView(group))
 }
 
 func figuresView(group *wire.Group) g.Node {
 	figure := func(name, value, otherwise string) g.Node {
 		value, caveat, _ := strings.Cut(value, " (")
-		return h.Div(h.Dt(g.Text(name)), h.Dd(g.If(value == "", h.Class("dim")), g.Text(cmp.Or(value, otherwise)),
-			g.If(caveat != "", h.Small(g.Text(" ("+caveat)))))
+		return ui.Stat(name, h.Span(g.If(value == "", h.Class("dim")), g.Text(cmp.Or(value, otherwise))), strings.TrimSuffix(caveat, ")"))
 	}
 	missing := "unknown"
 	if group.Lag != nil && len(group.History) < 2 {
 		missing = "collecting"
 	}
 	return h.Div(h.ID("group-figures"),
-		h.Dl(
+		ui.Stats(
 			figure("Lag in offsets", report.TotalLag(group.GroupRow), ""),
 			figure("Oldest waiting", waited(group.Lag, group.LagSeconds), "unknown"),
 			figure("Read rate", report.Rate(group.ReadRate), missing),

@@ -74,7 +74,7 @@ func (p *Page) Handle(e page.Event) bool {
 		p.values[name], p.mistake = e.Value, nil
 	case e.Name == "plan":
 		p.submit()
-	case e.Name == "copy-link":
+	case e.Name == ui.CopyLinkEvent:
 		p.env.Copy("Link", p.env.Browser.URL(p.asked))
 	case e.Name == "copy-piece", e.Name == "save-piece":
 		p.handOver(e)

@@ -13,12 +13,8 @@ import (
 	"kafseek/shared/report"
 )
 
-const (
-	// mostShown bounds the bytes of a file on screen. Copy and Download give all of it.
-	mostShown = 8 << 10
-
-	iconSave ui.Icon = "M12 4v11M7 11l5 5 5-5M5 20h14"
-)
+// mostShown bounds the bytes of a file on screen. Copy and Download give all of it.
+const mostShown = 8 << 10
 
 // View implements page.Page.
 func (p *Page) View() []page.Region {
@@ -90,7 +86,7 @@ func (p *Page) planView() g.Node {
 	forward, back := p.pieces()
 	changes := ui.Ledger{Label: "Changes", Columns: []string{"What", "Before", "After"}, Rows: len(plan.Changes), Route: p.route, Param: "page"}
 	return g.Group{
-		ui.Tile("plan-changes", "Before and after", ui.Button("copy-link", "small quiet", ui.IconLink, g.Text("Copy link")),
+		ui.Tile("plan-changes", "Before and after", ui.CopyLink(),
 			g.Iff(plan.Move != nil, func() g.Node {
 				return ui.Stats(ui.Stat("Replicas to move", g.Text(amount.Count(int64(plan.Move.Replicas))), ""),
 					ui.Stat("Bytes to copy", ui.Reading(ui.SizeText(plan.Move.Bytes), false), ""))
@@ -125,7 +121,7 @@ func handles(p piece, number int, suffix string) g.Node {
 		return ui.Button(event, "small quiet", page.Value(strconv.Itoa(number)), icon, g.Text(word+suffix),
 			h.Span(h.Class("unseen"), g.Text(" "+p.caption)))
 	}
-	return g.Group{button("copy-piece", "Copy", ui.IconCopy), g.If(p.file != "", button("save-piece", "Download", iconSave))}
+	return g.Group{button("copy-piece", "Copy", ui.IconCopy), g.If(p.file != "", button("save-piece", "Download", ui.IconSave))}
 }
 
 func excerpt(text string) string {

@@ -21,6 +21,11 @@ func Address(hit *record.Hit) wire.Get {
 	return wire.Get{Topic: hit.Topic, Partition: hit.Partition, Offset: hit.Offset, TopicID: hit.TopicID}
 }
 
+// AddressAt is the address of the record at a place that a group or a trace names.
+func AddressAt(at *wire.Place) wire.Get {
+	return wire.Get{Topic: at.Topic, Partition: at.Partition, Offset: at.Offset, TopicID: at.TopicID}
+}
+
 // Path is the topic, partition and offset of an address.
 func Path(at wire.Get) []string {
 	return []string{at.Topic, strconv.Itoa(int(at.Partition)), strconv.FormatInt(at.Offset, 10)}

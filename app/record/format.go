@@ -56,11 +56,8 @@ func (p *Panel) formatMenu(id string) g.Node {
 		names = append(slices.Clone(names), chosen) // another spelling, from a link
 	}
 	// No override leaves it to the topic's setting, which "auto" would set aside.
-	options := g.Group{h.Option(h.Value(""), g.Text("Read as…"), g.If(chosen == "", h.Selected()))}
-	for _, name := range names {
-		options = append(options, h.Option(h.Value(name), g.Text(name), g.If(name == chosen, h.Selected())))
-	}
-	return h.Span(h.Class("select"), h.Select(h.ID(prefix+"format:"+id), h.Aria("label", "Read the "+id+" as"), page.On(page.Input, prefix+"format:"+id), options), ui.IconDown)
+	return ui.Select(prefix+"format:"+id, "Read the "+id+" as", ui.Choice("", "Read as…", chosen),
+		g.Map(names, func(name string) g.Node { return ui.Choice(name, name, chosen) }))
 }
 
 // explain opens or closes a pane's refusals, which a search's hit comes without.

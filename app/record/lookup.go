@@ -14,6 +14,7 @@ import (
 	"kafseek/shared/query"
 	"kafseek/shared/record"
 	"kafseek/shared/report"
+	"kafseek/shared/when"
 	"kafseek/shared/wire"
 )
 
@@ -49,7 +50,7 @@ func (p *Panel) look(l *lookup, search wire.Search) {
 		return
 	}
 	search.Topics, search.Partitions = []string{p.at.Topic}, []int32{p.at.Partition}
-	search.Since, search.Uncommitted, search.Formats = "beginning", true, p.chosen
+	search.Since, search.Uncommitted, search.Formats = when.Beginning, true, p.chosen
 	l.request = p.env.Client.Ask(wire.Request{Type: wire.AskSearch, Search: &search}, func(reply wire.Reply) {
 		switch {
 		case reply.Type == wire.SayPaused:
@@ -129,7 +130,7 @@ func (p *Panel) sameKeyView() g.Node {
 	return g.Group{
 		note("Records with exactly this key, newest first. Only partition " + strconv.Itoa(int(p.at.Partition)) + " is read."),
 		p.hitList(p.sameKey.hits), p.outcome(&p.sameKey),
-		h.A(h.Class("button small"), h.Href(search.String()), ui.IconSearch, g.Text("Search every partition")),
+		ui.LinkButton(search.String(), "small", ui.IconSearch, g.Text("Search every partition")),
 	}
 }
 

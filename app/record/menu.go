@@ -11,6 +11,7 @@ import (
 	"kafseek/app/page"
 	"kafseek/app/route"
 	"kafseek/app/ui"
+	"kafseek/shared/when"
 )
 
 // menu is what can be done with the field that was clicked.
@@ -94,7 +95,7 @@ func (p *Panel) searchLink(term string) route.Route {
 	r := route.Route{Page: "search"}
 	r.Set("topics", p.at.Topic)
 	r.Set("q", term)
-	r.Set("since", "beginning")
+	r.Set("since", when.Beginning)
 	r.SetFlag("uncommitted", p.hit.Aborted || p.hit.Pending)
 	setFormats(&r, p.chosen)
 	return r
@@ -115,7 +116,7 @@ func (p *Panel) traceLink(id string) string {
 	if at := p.hit.Timestamp; at != nil && at.Dated() && *at > traceLead {
 		r.Set("since", (*at - traceLead).String())
 	} else {
-		r.Set("since", "beginning")
+		r.Set("since", when.Beginning)
 	}
 	return r.String()
 }

@@ -16,10 +16,7 @@ import (
 	"kafseek/shared/wire"
 )
 
-const (
-	iconPin      ui.Icon = "M9 3h6l-1 7 4 4H6l4-4zM12 14v7"
-	iconDownload ui.Icon = "M12 4v11M7 10.5l5 5 5-5M5 20h14"
-)
+const iconPin ui.Icon = "M9 3h6l-1 7 4 4H6l4-4zM12 14v7"
 
 // surroundings are what a drawing depends on besides the panel's own state.
 type surroundings struct {

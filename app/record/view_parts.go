@@ -33,7 +33,7 @@ func (p *Panel) tools(n *pane) g.Node {
 		label = "Download the " + n.id + " as masked"
 	}
 	return h.Div(h.Class("part-tools"), p.formatMenu(n.id), views(n), copyButton(n, "Copy "+n.id),
-		ui.IconButton(prefix+"download", label, iconDownload, page.Value(n.id)))
+		ui.IconButton(prefix+"download", label, ui.IconSave, page.Value(n.id)))
 }
 
 // views leaves out whichever would look the same as the first.
@@ -51,7 +51,7 @@ func views(n *pane) g.Node {
 	default:
 		buttons = g.Group{button(readView, "Text", n.view != hexView), buttons[2]}
 	}
-	return h.Div(h.Class("segments"), h.Role("group"), h.Aria("label", "View of the "+n.id), buttons)
+	return ui.Segments("View of the "+n.id, buttons)
 }
 
 func (p *Panel) headers() g.Node {

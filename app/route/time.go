@@ -26,7 +26,7 @@ func LocalTime(text string, now time.Time) string {
 // Absolute writes a time for a link or a request. The zero time is the beginning.
 func Absolute(t time.Time) string {
 	if t.IsZero() {
-		return "beginning"
+		return when.Beginning
 	}
 	return t.UTC().Format("2006-01-02T15:04:05.999Z")
 }

@@ -7,7 +7,9 @@ import (
 	"kafseek/app/histogram"
 	"kafseek/app/page"
 	recordview "kafseek/app/record"
+	"kafseek/app/scope"
 	"kafseek/app/ui"
+	"kafseek/shared/when"
 )
 
 // nearEnd is how close to the last row scrolling must come to fetch the next page.
@@ -25,7 +27,7 @@ func (p *Page) Handle(e page.Event) bool {
 	case p.panel.Handle(e):
 		p.updateLink()
 	case p.picker.Handle(e):
-		if p.wrong(ui.PickerInput) && len(p.picker.Chosen) > 0 {
+		if p.mistake.At(ui.PickerInput) && len(p.picker.Chosen) > 0 {
 			p.mistake = nil
 		}
 	case e.Kind == page.Submit:
@@ -53,11 +55,7 @@ func (p *Page) enter(e page.Event) {
 		p.refine.regex = e.Checked
 		p.changeRefine()
 	}
-	for _, f := range p.form.texts() {
-		if f.name == e.Name {
-			*f.value = e.Value
-		}
-	}
+	scope.Enter(p.form.texts(), e)
 	for _, f := range p.form.flags() {
 		if f.name == e.Name {
 			*f.value = e.Checked
@@ -93,7 +91,7 @@ func (p *Page) clickSearch(e page.Event) bool {
 		p.cancel()
 	case "continue":
 		p.goOn()
-	case "preset", "live":
+	case scope.PresetEvent, "live":
 		p.form.since, p.form.until, p.form.live = e.Value, "", e.Name == "live"
 		if len(p.picker.Chosen) > 0 {
 			p.submit()
@@ -103,7 +101,7 @@ func (p *Page) clickSearch(e page.Event) bool {
 	case "earlier":
 		p.amend(func(f *form) { f.since = e.Value })
 	case "all-time":
-		p.amend(func(f *form) { f.since, f.until = beginning, "" })
+		p.amend(func(f *form) { f.since, f.until = when.Beginning, "" })
 	case "key-partition", "all-partitions":
 		p.amend(func(f *form) { f.keyPartition = e.Name == "key-partition" })
 	case histogram.TopicEvent:
@@ -114,7 +112,7 @@ func (p *Page) clickSearch(e page.Event) bool {
 		p.startHunt()
 	case "promote":
 		p.promote()
-	case "options":
+	case scope.OptionsEvent:
 		p.optionsOpen = !p.optionsOpen
 	default:
 		return false
@@ -128,7 +126,7 @@ func (p *Page) clickRows(e page.Event) bool {
 	case "details":
 		p.detailsOpen = !p.detailsOpen
 		p.updateLink()
-	case "copy-link":
+	case ui.CopyLinkEvent:
 		p.copyLink()
 	case "pause":
 		p.togglePause()

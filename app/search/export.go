@@ -15,8 +15,6 @@ import (
 
 const exportButton = "export-button"
 
-const iconExport ui.Icon = "M12 4v11M7.5 10.5 12 15l4.5-4.5M5 20h14"
-
 func (p *Page) toggleExport() {
 	p.exportOpen = !p.exportOpen
 	p.env.Browser.Focus(exportButton)
@@ -50,7 +48,7 @@ func (p *Page) exportView() g.Node {
 	}
 	return h.Div(h.ID("export"), h.Class("drop"),
 		ui.Button(exportButton, "small quiet", h.ID(exportButton), ui.AriaFlag("expanded", p.exportOpen), g.If(p.shown() == 0, h.Disabled()),
-			iconExport, h.Span(h.Class("label"), g.Text("Export"))),
+			ui.IconSave, h.Span(h.Class("label"), g.Text("Export"))),
 		g.If(p.exportOpen, g.Group{
 			h.Div(h.ID("export-veil"), h.Class("veil"), page.On(page.Click, exportButton)),
 			h.Div(h.ID("export-menu"), h.Class("menu"),

@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"kafseek/app/page"
+	"kafseek/shared/when"
 	"kafseek/shared/wire"
 )
 
@@ -49,7 +50,7 @@ func TestOffsetsPartitionsAndFormatsReachTheProxyAndTheViewStaysInTheLink(t *tes
 	const link = "#/search?topics=t&q=key%3Dk&offset=1,000&partitions=0,%202-3&valueFormat=avro&keyPartition=1&details=1&columns=.a,header.b&counts=key"
 	u := opened(t, link)
 	assert.Equal(t, &wire.Search{
-		Topics: []string{"t"}, Query: "key=k", Since: beginning, Offset: new(int64(1000)), Partitions: []int32{0, 2, 3},
+		Topics: []string{"t"}, Query: "key=k", Since: when.Beginning, Offset: new(int64(1000)), Partitions: []int32{0, 2, 3},
 		KeyPartition: true, Formats: wire.Formats{ValueFormat: "avro"},
 	}, u.Last().Search)
 	u.click("run")

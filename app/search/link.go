@@ -16,8 +16,6 @@ import (
 // Route is the first word of a search link.
 const Route = "search"
 
-const beginning = "beginning"
-
 // state is all that a link holds.
 type state struct {
 	form   form
@@ -34,7 +32,7 @@ type state struct {
 func readLink(r route.Route, now time.Time) (state, error) {
 	s := state{refine: r.Get("refine"), counts: strings.TrimSpace(r.Get("counts"))}
 	for _, f := range s.form.texts() {
-		*f.value = r.Get(f.name)
+		*f.Value = r.Get(f.Name)
 	}
 	s.form.topics = strings.Join(ui.SplitTopics(s.form.topics), ",")
 	for _, word := range []*string{&s.form.order, &s.form.keyFormat, &s.form.valueFormat} {
@@ -52,8 +50,8 @@ func readLink(r route.Route, now time.Time) (state, error) {
 	return s, cmp.Or(first, err)
 }
 
-func (s *state) flags() []field[bool] {
-	return []field[bool]{{"regex", &s.regex}, {"fields", &s.fields}, {"details", &s.details}}
+func (s *state) flags() []flag {
+	return []flag{{"regex", &s.regex}, {"fields", &s.fields}, {"details", &s.details}}
 }
 
 func (s *state) readFields(r route.Route) (err error) {
@@ -74,7 +72,7 @@ func (s *state) readFields(r route.Route) (err error) {
 func (s state) route() route.Route {
 	r := route.Route{Page: Route}
 	for _, f := range s.form.texts() {
-		r.Set(f.name, *f.value)
+		r.Set(f.Name, *f.Value)
 	}
 	for _, f := range s.form.flags() {
 		r.SetFlag(f.name, *f.value)

@@ -34,7 +34,7 @@ type Page struct {
 	chart       *histogram.Chart
 
 	form        form
-	mistake     *mistake
+	mistake     *ui.Mistake
 	optionsOpen bool
 	typing      typing
 	zone        *time.Location
@@ -97,7 +97,7 @@ func (p *Page) Open(r route.Route) {
 	switch {
 	case err != nil:
 		p.clear()
-		p.mistake = &mistake{message: err.Error() + ". The rest of the link is filled in above: check it, then run the search."}
+		p.mistake = &ui.Mistake{Message: err.Error() + ". The rest of the link is filled in above: check it, then run the search."}
 	case s.form == form{}:
 		p.clear()
 		p.picker.Load()

@@ -7,30 +7,32 @@ import (
 	"strconv"
 	"strings"
 
+	"kafseek/app/scope"
+	"kafseek/app/ui"
 	"kafseek/shared/amount"
 )
 
 // mostNamedPartitions is as many as one search reads.
 const mostNamedPartitions = 10_000
 
-func (p *plan) readOffsets() *mistake {
-	r := &p.request
-	if m := cmp.Or(readOffset("offset", p.form.offset, &r.Offset), readOffset("untilOffset", p.form.untilOffset, &r.UntilOffset)); m != nil {
+func (p *plan) readOffsets() *ui.Mistake {
+	r, until := &p.request, p.form.text("untilOffset")
+	if m := cmp.Or(readOffset(p.form.text("offset"), &r.Offset), readOffset(until, &r.UntilOffset)); m != nil {
 		return m
 	}
 	if r.Offset != nil && r.UntilOffset != nil && *r.UntilOffset <= *r.Offset {
-		return &mistake{field: "untilOffset", message: optionLabels["untilOffset"] + ": it must be above the first offset, since it is not read itself"}
+		return until.Wrong("it must be above the first offset, since it is not read itself")
 	}
 	return nil
 }
 
-func readOffset(name, text string, into **int64) *mistake {
-	if strings.TrimSpace(text) == "" {
+func readOffset(f scope.Field, into **int64) *ui.Mistake {
+	if f.Empty() {
 		return nil
 	}
-	n, err := amount.ParseCount(text)
+	n, err := amount.ParseCount(*f.Value)
 	if err != nil || n < 0 {
-		return &mistake{field: name, message: fmt.Sprintf("%s: write a whole number from 0 up, not %.40q", optionLabels[name], text)}
+		return f.Wrong(fmt.Sprintf("write a whole number from 0 up, not %.40q", *f.Value))
 	}
 	*into = &n
 	return nil
@@ -39,7 +41,7 @@ func readOffset(name, text string, into **int64) *mistake {
 var partitionSpacing = strings.NewReplacer(" - ", "-", "–", "-", ",", " ")
 
 // readPartitions reads a list such as "0, 3, 8-11".
-func (p *plan) readPartitions() *mistake {
+func (p *plan) readPartitions() *ui.Mistake {
 	for item := range strings.FieldsSeq(partitionSpacing.Replace(p.form.partitions)) {
 		from, to, isRange := strings.Cut(item, "-")
 		if !isRange {
@@ -49,9 +51,9 @@ func (p *plan) readPartitions() *mistake {
 		last, badLast := strconv.ParseInt(to, 10, 64)
 		switch {
 		case badFirst != nil || badLast != nil || last < first || last > math.MaxInt32:
-			return &mistake{field: "partitions", message: fmt.Sprintf("%s: write numbers and ranges such as 0, 3, 8-11, not %.40q", optionLabels["partitions"], item)}
+			return p.form.text("partitions").Wrong(fmt.Sprintf("write numbers and ranges such as 0, 3, 8-11, not %.40q", item))
 		case int64(len(p.request.Partitions))+last-first >= mostNamedPartitions:
-			return &mistake{field: "partitions", message: optionLabels["partitions"] + ": one search reads at most " + amount.Count(mostNamedPartitions)}
+			return p.form.text("partitions").Wrong("one search reads at most " + amount.Count(mostNamedPartitions))
 		}
 		for n := first; n <= last; n++ {
 			p.request.Partitions = append(p.request.Partitions, int32(n))

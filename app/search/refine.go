@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"kafseek/app/ui"
 	"kafseek/shared/query"
 	"kafseek/shared/record"
 )
@@ -15,7 +16,7 @@ type refine struct {
 
 	query   *query.Query   // nil when there is nothing to filter by
 	groups  []*query.Field // its named groups, which are columns
-	mistake *mistake       // in text; query is then the last good one
+	mistake *ui.Mistake    // in text; query is then the last good one
 
 	checked int   // how many rows have been looked at
 	matches []int // which of them matched

@@ -3,6 +3,7 @@ package search
 import (
 	"strings"
 
+	"kafseek/app/scope"
 	"kafseek/app/ui"
 	"kafseek/shared/wire"
 )
@@ -19,8 +20,8 @@ func (p *Page) check() (plan, bool) {
 	p.form.topics = strings.Join(p.picker.Chosen, ",")
 	plan, mistake := p.form.plan(p.env.Client.Hello().Since, p.env.Browser.Now())
 	if p.mistake = mistake; mistake != nil {
-		p.optionsOpen = p.optionsOpen || optionLabels[mistake.field] != ""
-		p.env.Browser.Focus(mistake.field)
+		p.optionsOpen = p.optionsOpen || scope.InOption(p.form.texts(), mistake)
+		p.env.Browser.Focus(mistake.Field)
 	}
 	return plan, mistake == nil
 }
@@ -113,7 +114,7 @@ func (p *Page) scanChanged() {
 		p.forgetRows()
 	}
 	if failure := p.scan.failure; failure != nil && failure.Code == wire.BadQuery {
-		p.mistake = &mistake{field: queryInput, message: failure.Message, text: p.scan.request.Query, span: failure.Span}
+		p.mistake = &ui.Mistake{Field: queryInput, Message: failure.Message, Text: p.scan.request.Query, Span: failure.Span}
 	}
 	if at, open := p.panel.At(); open && p.selected < 0 && !p.live() {
 		p.selected = p.rowAt(at)

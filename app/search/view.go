@@ -12,10 +12,10 @@ func (p *Page) View() []page.Region {
 	p.followZone()
 	_, panelOpen := p.panel.At()
 	regions := []page.Region{
-		page.Draw(page.Main, h.Div(h.ID("search-page"),
+		page.Draw(page.Main, h.Div(h.ID("search-page"), h.Class("desk"),
 			h.H1(h.Class("unseen"), g.Text("Search")),
 			h.Form(page.Slot("form"), h.Class("card"), h.Role("search"), page.On(page.Submit, "run")),
-			h.Div(h.ID("work"),
+			h.Div(h.ID("work"), h.Class("work"),
 				h.Section(h.ID("results"), h.Class("card"), h.Aria("label", "Results"),
 					h.Div(page.Slot("coverage")),
 					h.Div(page.Slot("details")),

@@ -5,13 +5,12 @@ import (
 
 	g "maragu.dev/gomponents"
 
-	"kafseek/app/client"
 	"kafseek/app/page"
+	"kafseek/app/scope"
 	"kafseek/app/ui"
 	"kafseek/shared/amount"
 	"kafseek/shared/report"
 	"kafseek/shared/when"
-	"kafseek/shared/wire"
 )
 
 // blankView stands in for a list that has no rows, and says why it has none.
@@ -30,8 +29,10 @@ func (p *Page) blankView() g.Node {
 		return ui.Blank(ui.Plain, "No hits while the live tail ran", "")
 	case s.phase == running:
 		return ui.Blank(ui.Busy, "No hits yet", "They appear here as they are found.")
+	case s.phase == broken && s.begun():
+		return ui.Blank(ui.Warning, "No hits before the search broke off", "The rest of the range was not searched, so the record may still be there.")
 	case s.phase == broken:
-		return p.failureView()
+		return ui.Failed("The search failed", s.failure, ui.Button("continue", "primary", g.Text("Retry")))
 	}
 	switch report.Judge(s.summary, false) {
 	case report.NoHits:
@@ -52,21 +53,6 @@ func (p *Page) refinedAwayView() g.Node {
 		detail += " Find more loads the next pages through it, and Search the cluster has the proxy look for it."
 	}
 	return ui.Blank(ui.Plain, "No loaded row passes Refine", detail)
-}
-
-func (p *Page) failureView() g.Node {
-	s, title := p.scan, "The search failed"
-	switch {
-	case s.begun():
-		return ui.Blank(ui.Warning, "No hits before the search broke off", "The rest of the range was not searched, so the record may still be there.")
-	case s.failure.Code == wire.NoSuchTopic:
-		title = "No such topic"
-	case s.failure.Code == wire.Denied:
-		title = "Not authorised"
-	case s.failure.Code == client.Disconnected:
-		title = "No connection to the proxy"
-	}
-	return ui.Blank(ui.Failure, title, s.failure.Message, ui.Button("continue", "primary", g.Text("Retry")))
 }
 
 func (p plan) rangeWords(zone *time.Location) string {
@@ -90,14 +76,14 @@ func (p plan) rangeWords(zone *time.Location) string {
 func (p *Page) earlierButtons() g.Node {
 	s := p.scan
 	var buttons g.Group
-	for _, r := range presets[:len(presets)-1] {
-		if from, _ := when.Parse(r.since, s.at, s.at.Location()); from.Before(s.from) {
-			buttons = append(buttons, ui.Button("earlier", "primary", page.Value(r.since), g.Text("Search earlier: "+r.words)))
+	for _, r := range scope.Presets[:len(scope.Presets)-1] {
+		if from, _ := when.Parse(r.Since, s.at, s.at.Location()); from.Before(s.from) {
+			buttons = append(buttons, ui.Button("earlier", "primary", page.Value(r.Since), g.Text("Search earlier: "+r.Words)))
 			break
 		}
 	}
 	if !s.from.IsZero() || !s.to.IsZero() {
-		buttons = append(buttons, ui.Button("all-time", "", page.Value(beginning), g.Text("Search all time")))
+		buttons = append(buttons, ui.Button("all-time", "", page.Value(when.Beginning), g.Text("Search all time")))
 	}
 	return buttons
 }

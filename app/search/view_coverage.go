@@ -2,14 +2,12 @@ package search
 
 import (
 	"cmp"
-	"fmt"
 	"time"
 
 	g "maragu.dev/gomponents"
 	h "maragu.dev/gomponents/html"
 
 	"kafseek/app/client"
-	"kafseek/app/page"
 	"kafseek/app/ui"
 	"kafseek/shared/amount"
 	"kafseek/shared/report"
@@ -64,7 +62,7 @@ func (p *Page) coverageView() g.Node {
 		h.Div(h.ID("coverage-line"), h.Class("coverage "+string(v.tone)),
 			// While it is busy, a screen reader waits and does not read out every change of the totals.
 			h.Div(h.Role("status"), ui.AriaFlag("busy", v.tone == ui.Busy),
-				h.Span(h.Class("verdict"), v.tone.Icon(), g.Text(v.word)), g.Text(" "),
+				ui.Pill(v.tone, v.word), g.Text(" "),
 				h.Span(h.Class("headline"), g.Text(v.headline), g.If(p.scan != nil && p.scan.masked(), g.Group{g.Text(" "), ui.MaskedBadge()})),
 				g.Text(" "), h.Span(h.Class("totals"), g.Text(v.totals))),
 			g.Iff(p.scan != nil, p.coverageActions),
@@ -92,19 +90,17 @@ func (p *Page) coverageActions() g.Node {
 		g.If(s.outage.cause != nil, ui.Button("continue", "small", h.ID("try-now"), g.Text("Try now"))),
 		g.If(p.canGoOn(), ui.Button("continue", "small primary", h.ID("continue"), g.Text(label))),
 		g.If(s.summary != nil && !p.live(), ui.Button("details", "small quiet", h.ID("details-button"), ui.AriaFlag("expanded", p.detailsOpen), g.Text("Partitions"), ui.IconDown)),
-		ui.Button("copy-link", "small quiet", h.ID("copy-link"), h.Title("Copy a link to this search, with its times fixed"), ui.IconLink, g.Text("Copy link")))
+		ui.CopyLink(h.ID("copy-link"), h.Title("Copy a link to this search, with its times fixed")))
 }
 
 // progressBar shows whichever will end the request first: its range or one of its caps on reading.
 func (p *Page) progressBar() g.Node {
 	progress, hello := p.scan.progress, p.env.Client.Hello()
 	share := func(part, whole int64) int64 { return 100 * part / max(whole, 1) }
-	percent := min(100, max(2,
+	return ui.Progress("progress", "Scan", max(
 		share(progress.Planned-progress.Remaining, progress.Planned),
 		share(progress.Scanned, cmp.Or(p.scan.request.ScanCap, hello.Defaults.ScanCap)),
 		share(progress.FetchedBytes, cmp.Or(p.scan.request.ByteCap, hello.Defaults.ByteCap))))
-	return h.Div(h.ID("progress"), h.Role("progressbar"), h.Aria("label", "Scan"), h.Aria("valuenow", fmt.Sprint(percent)),
-		page.CSS(fmt.Sprintf("width:%d%%", percent)))
 }
 
 func (p *Page) notices() g.Node {
@@ -121,7 +117,7 @@ func (p *Page) notices() g.Node {
 			if note.Warning {
 				notices = append(notices, ui.Notice(ui.Warning, note.Text))
 			} else if !p.running() {
-				notices = append(notices, h.P(h.Class("note"), g.Text(note.Text)))
+				notices = append(notices, ui.Remark(note.Text))
 			}
 		}
 	}
@@ -136,7 +132,7 @@ func (p *Page) notices() g.Node {
 func (p *Page) keyOffer() g.Node {
 	s := p.scan
 	offer := func(text, event, label string) g.Node {
-		return h.Div(h.ID("key-offer"), h.P(h.Class("note"), g.Text(text)), ui.Button(event, "small", g.Text(label)))
+		return h.Div(h.ID("key-offer"), ui.Remark(text), ui.Button(event, "small", g.Text(label)))
 	}
 	switch _, hasKey := s.query.ExactKey(); {
 	case s.form.keyPartition && (s.summary == nil || s.summary.OtherPartitions > 0):

@@ -23,13 +23,11 @@ func (p *Page) detailsView() g.Node {
 		slices.DeleteFunc(slices.Clone(all), wire.Coverage.Whole),
 		slices.DeleteFunc(slices.Clone(all), func(c wire.Coverage) bool { return !c.Whole() }))
 	more := max(len(partitions)-mostPartitions, 0)
-	return h.Div(h.Class("partitions"), h.TabIndex("0"), h.Role("group"), h.Aria("label", "Coverage by partition"),
-		h.Table(
-			h.THead(h.Tr(g.Map([]string{"Topic", "Partition", "Offsets planned", "Not read", "State"}, func(name string) g.Node {
-				return h.Th(h.Scope("col"), g.Text(name))
-			}))),
-			h.TBody(g.Map(partitions[:len(partitions)-more], partitionRow))),
-		g.If(more > 0, h.P(h.Class("note"), g.Text(amount.Plural(int64(more), "more partition")+" not listed."))))
+	return g.Group{
+		ui.Table("partitions", "Coverage by partition", []string{"Topic", "Partition", "Offsets planned", "Not read", "State"},
+			g.Map(partitions[:len(partitions)-more], partitionRow)),
+		g.If(more > 0, ui.Remark(amount.Plural(int64(more), "more partition")+" not listed.")),
+	}
 }
 
 func partitionRow(c wire.Coverage) g.Node {

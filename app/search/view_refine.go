@@ -16,12 +16,12 @@ func (p *Page) refineView() g.Node {
 		h.Div(h.ID("refine-row"),
 			h.Div(h.ID("refine-field"), h.Class("field"), ui.IconFilter, h.Label(h.For(refineInput), g.Text("Refine")),
 				ui.TextInput(refineInput, r.text, h.Placeholder("the loaded rows"), page.On(page.Key, refineInput),
-					g.If(r.mistake != nil, invalid(refineInput))),
+					r.mistake.Flag(refineInput)),
 				ui.Checkbox("regex", "Regex", "Take the whole text as one RE2 expression", r.regex)),
 			h.Span(h.ID("refine-count"), g.Text(p.refineCount())),
 			g.Iff(p.scan != nil && r.query != nil, p.refineActions),
 			g.Iff(p.scan != nil, p.rowTools)),
-		mistakeView(r.mistake),
+		r.mistake.View(),
 		g.If(p.hunt.outcome != "", h.P(h.ID("hunt-outcome"), h.Class("note"), g.Text(p.hunt.outcome))),
 	}
 }

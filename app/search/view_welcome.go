@@ -7,6 +7,7 @@ import (
 	h "maragu.dev/gomponents/html"
 
 	"kafseek/app/route"
+	"kafseek/shared/when"
 	"kafseek/shared/wire"
 )
 
@@ -37,7 +38,7 @@ func (p *Page) welcomeView() g.Node {
 			others = append(others, smallExample(e))
 		}
 	}
-	return h.Div(h.ID("welcome"), h.Div(
+	return h.Div(h.ID("welcome"), h.Class("welcome"), h.Div(
 		h.H2(g.Text("Find a record in Kafka")),
 		h.P(g.Text("Pick topics, paste an id and say roughly when. Kafseek only reads, and tells you how much it searched.")),
 		h.Div(h.Class("examples"), searches),
@@ -69,7 +70,7 @@ func (p *Page) examples() []wire.Example {
 		if len(examples) == 3 || topic.Internal {
 			break
 		}
-		link := state{form: form{topics: topic.Name, since: beginning}}.route().String()
+		link := state{form: form{topics: topic.Name, since: when.Beginning}}.route().String()
 		examples = append(examples, wire.Example{Title: topic.Name, Detail: "See its newest records.", Link: link})
 	}
 	return examples

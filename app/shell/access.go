@@ -42,10 +42,10 @@ func (s *Shell) barrier() (_ page.Region, barred bool) {
 	}
 	var others g.Group
 	for _, name := range proxy.Hello().Clusters {
-		others = append(others, h.A(h.Class("button"), h.Href(s.linkIn(name)), g.Text("Open "+name)))
+		others = append(others, ui.LinkButton(s.linkIn(name), "", g.Text("Open "+name)))
 	}
 	if len(others) == 0 {
-		others = append(others, h.A(h.Class("button"), h.Href("#/"), g.Text("Go to the first page")))
+		others = append(others, ui.LinkButton("#/", "", g.Text("Go to the first page")))
 	}
 	return page.Draw(page.Main, ui.Blank(ui.Failure, "This cluster cannot be opened", proxy.Problem()+".", others)), true
 }
@@ -114,10 +114,9 @@ func (s *Shell) clusterView() g.Node {
 		options = append(options, h.Option(h.Disabled(), h.Selected(), g.Text(cmp.Or(chosen, "Cluster"))))
 	}
 	for _, name := range hello.Clusters {
-		options = append(options, h.Option(h.Value(name), g.If(name == chosen, h.Selected()), g.Text(name)))
+		options = append(options, ui.Choice(name, name, chosen))
 	}
-	return h.Span(h.ID("cluster-field"), h.Class("select"),
-		h.Select(h.ID("switch-cluster"), h.Aria("label", "Cluster"), page.On(page.Input, "switch-cluster"), options), ui.IconDown)
+	return ui.Select("switch-cluster", "Cluster", options)
 }
 
 func (s *Shell) userView() g.Node {

@@ -40,7 +40,7 @@ func (s *Shell) View() []page.Region {
 	}
 	if s.current < 0 {
 		return append(regions, page.Draw(page.Main,
-			ui.Blank(ui.Failure, "This link cannot be opened", s.problem, h.A(h.Class("button"), h.Href(route.Route{}.String()), g.Text("Go to the first page")))))
+			ui.Blank(ui.Failure, "This link cannot be opened", s.problem, ui.LinkButton(route.Route{}.String(), "", g.Text("Go to the first page")))))
 	}
 	return append(regions, s.pages[s.current].View()...)
 }
@@ -89,7 +89,7 @@ func (s *Shell) themes() g.Node {
 	theme := func(name, label string, icon ui.Icon) g.Node {
 		return ui.IconButton("theme", label, icon, page.Value(name), ui.AriaFlag("pressed", s.env.Browser.Theme() == name))
 	}
-	return h.Div(h.Class("segments"), h.Role("group"), h.Aria("label", "Theme"),
+	return ui.Segments("Theme",
 		theme("system", "System theme", ui.IconSystem),
 		theme("light", "Light theme", ui.IconLight),
 		theme("dark", "Dark theme", ui.IconDark))
@@ -99,7 +99,7 @@ func (s *Shell) zones() g.Node {
 	choice := func(choice zone.Choice, label, hint string) g.Node {
 		return ui.Button("time-zone", "quiet", page.Value(string(choice)), h.Title(hint), ui.AriaFlag("pressed", s.zone.Choice() == choice), g.Text(label))
 	}
-	return h.Div(h.Class("segments"), h.Role("group"), h.Aria("label", "Time zone"),
+	return ui.Segments("Time zone",
 		choice(zone.Local, "Local", "Read and show times in "+s.zone.Browser.Now().Location().String()),
 		choice(zone.UTC, "UTC", "Read and show times in UTC"))
 }

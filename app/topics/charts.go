@@ -32,7 +32,7 @@ func axis(labels ...string) g.Node {
 }
 
 func (t *topic) trafficView() g.Node {
-	choices := h.Div(h.Class("segments"), h.Role("group"), h.Aria("label", "Hours of traffic"), g.Map(spans, func(hours int) g.Node {
+	choices := ui.Segments("Hours of traffic", g.Map(spans, func(hours int) g.Node {
 		label := strconv.Itoa(hours) + "h"
 		if hours > 24 {
 			label = strconv.Itoa(hours/24) + "d"

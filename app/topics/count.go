@@ -145,7 +145,7 @@ func (c *counter) handle(e page.Event) bool {
 		c.env.Browser.Focus("count-run")
 	case "count-copy":
 		c.env.Copy("Sentence", c.sentence())
-	case "count-link":
+	case ui.CopyLinkEvent:
 		frozen := question{c.request.Since, c.request.Until, c.request.HeadersOnly}
 		c.env.Copy("Link", c.env.Browser.URL(frozen.into(route.Route{Page: CountRoute, Path: []string{c.topic}}).String()))
 	default:

@@ -8,6 +8,7 @@ import (
 
 	"kafseek/app/apptest"
 	"kafseek/app/page"
+	"kafseek/app/ui"
 	"kafseek/shared/wire"
 )
 
@@ -50,7 +51,7 @@ func TestCutCountGoesOnFromItsLastCursorOverTheSameTimes(t *testing.T) {
 
 	v.Reply(wire.Reply{Type: wire.SayError, Error: wire.Errorf(wire.BadCursor, "the topic was made again")})
 	assert.Contains(t, v.text(), "Retry")
-	v.do(page.Click, "count-link", "")
+	v.do(page.Click, ui.CopyLinkEvent, "")
 	assert.Equal(t, apptest.Site+"#/count/orders?since=2026-03-10T10:00:00Z&headers=1", v.Clipboard)
 }
 

@@ -75,14 +75,13 @@ func (c *counter) stateView(announce g.Node) g.Node {
 		h.Div(h.Class("actions"),
 			g.If(!c.running && (c.cursor != "" || c.failure != nil), ui.Button("count-continue", "small primary", h.ID("count-continue"),
 				h.Title("Go on, as far as the proxy's ceilings allow"), g.Text(label))),
-			ui.Button("count-link", "small quiet", h.ID("count-link"), ui.IconLink, g.Text("Copy link"))),
+			ui.CopyLink(h.ID("count-link"))),
 		g.Iff(c.running, c.progressView))
 }
 
 func (c *counter) progressView() g.Node {
 	p := c.progress
-	percent := strconv.FormatInt(max(100*(p.Planned-p.Remaining)/max(p.Planned, 1), 2), 10)
-	return h.Div(h.ID("count-progress"), h.Role("progressbar"), h.Aria("label", "Count"), h.Aria("valuenow", percent), page.CSS("width:"+percent+"%"))
+	return ui.Progress("count-progress", "Count", 100*(p.Planned-p.Remaining)/max(p.Planned, 1))
 }
 
 func (c *counter) sentence() string {

@@ -5,8 +5,10 @@ import (
 
 	"kafseek/app/page"
 	recordview "kafseek/app/record"
+	"kafseek/app/scope"
+	"kafseek/app/ui"
 	"kafseek/shared/report"
-	"kafseek/shared/wire"
+	"kafseek/shared/when"
 )
 
 // Handle implements page.Page.
@@ -19,9 +21,9 @@ func (p *Page) Handle(e page.Event) bool {
 		return p.press(e)
 	case e.Name == "run":
 		p.submit()
-	case e.Name == "options":
+	case e.Name == scope.OptionsEvent:
 		p.optionsOpen = !p.optionsOpen
-	case e.Name == "preset":
+	case e.Name == scope.PresetEvent:
 		if p.form.since, p.form.until = e.Value, ""; p.run != nil {
 			p.submit()
 		}
@@ -56,11 +58,7 @@ func (p *Page) enter(e page.Event) {
 	case "pipeline":
 		p.byTopics = e.Value == ""
 	}
-	for _, field := range p.form.fields() {
-		if field.name == e.Name {
-			*field.value = e.Value
-		}
-	}
+	scope.Enter(p.form.fields(), e)
 }
 
 // steer takes the clicks that need a trace.
@@ -71,7 +69,7 @@ func (p *Page) steer(e page.Event) bool {
 	case "continue":
 		p.run.goOn()
 	case "all-time":
-		p.vary(func(f *form) { f.since, f.until = beginning, "" })
+		p.vary(func(f *form) { f.since, f.until = when.Beginning, "" })
 	case "add-id":
 		p.vary(func(f *form) { f.others = append(slices.Clone(f.others), e.Value) })
 		p.env.Browser.Focus(page.Main)
@@ -87,11 +85,11 @@ func (p *Page) steer(e page.Event) bool {
 func (p *Page) explore(e page.Event) bool {
 	t := p.run.answer
 	switch e.Name {
-	case "copy-link":
+	case ui.CopyLinkEvent:
 		p.env.Copy("Link", p.shareURL())
 	case "copy-markdown":
 		p.env.Copy("Markdown", report.TraceMarkdown(t, p.env.Browser.Now().Location())+"\n<"+p.shareURL()+">\n")
-	case "more":
+	case ui.MoreEvent:
 		p.rows *= 4
 		p.updateLink()
 	case "sighting":
@@ -102,7 +100,7 @@ func (p *Page) explore(e page.Event) bool {
 		}
 	case "stuck":
 		if at := t.Verdict.Stuck; at != nil {
-			p.panel.Fetch(wire.Get{Topic: at.Topic, Partition: at.Partition, Offset: at.Offset, TopicID: at.TopicID})
+			p.panel.Fetch(recordview.AddressAt(at))
 			p.updateLink()
 		}
 	default:

@@ -2,14 +2,13 @@ package trace
 
 import (
 	"cmp"
-	"errors"
 	"slices"
 	"strings"
 	"time"
 
 	"kafseek/app/route"
+	"kafseek/app/scope"
 	"kafseek/app/ui"
-	"kafseek/shared/amount"
 	"kafseek/shared/when"
 	"kafseek/shared/wire"
 )
@@ -17,32 +16,24 @@ import (
 // Route is the first word of a trace's link.
 const Route = "trace"
 
-const beginning = "beginning"
-
 // form is a trace as it is typed. Each field's name in the link is also its input's id.
 type form struct {
-	id                                      string
-	others                                  []string // more ids of the same message
-	pipeline, topics, since, until          string
-	limit, scanCap, byteCap, timeout, watch string
+	id                             string
+	others                         []string // more ids of the same message
+	pipeline, topics, since, until string
+	caps                           scope.Caps
+	watch                          string
 }
 
-type field struct {
-	name, label string
-	value       *string
+func (f *form) fields() []scope.Field {
+	return slices.Concat([]scope.Field{
+		{Name: "pipeline", Value: &f.pipeline}, {Name: ui.PickerInput, Value: &f.topics},
+		{Name: "since", Value: &f.since}, {Name: "until", Value: &f.until},
+	}, f.caps.Fields(), []scope.Field{f.watchField()})
 }
 
-func (f *form) fields() []field {
-	return append([]field{
-		{"pipeline", "Pipeline", &f.pipeline}, {ui.PickerInput, "Topics", &f.topics}, {"since", "From", &f.since}, {"until", "To", &f.until},
-	}, f.options()...)
-}
-
-func (f *form) options() []field {
-	return []field{
-		{"limit", "Hit limit", &f.limit}, {"scanCap", "Scan cap", &f.scanCap}, {"byteCap", "Byte cap", &f.byteCap},
-		{"timeout", "Timeout", &f.timeout}, {"watch", "Watch", &f.watch},
-	}
+func (f *form) watchField() scope.Field {
+	return scope.Field{Name: "watch", Value: &f.watch, Label: "Watch"}
 }
 
 // ids gives each id once, without the spaces round it.
@@ -66,7 +57,7 @@ func readForm(r route.Route, now time.Time) (f form) {
 		f.id, f.others = f.others[0], f.others[1:]
 	}
 	for _, field := range f.fields() {
-		*field.value = strings.TrimSpace(r.Get(field.name))
+		*field.Value = strings.TrimSpace(r.Get(field.Name))
 	}
 	f.topics = strings.Join(ui.SplitTopics(f.topics), ",")
 	f.since, f.until = strings.TrimSpace(r.Time("since", now)), strings.TrimSpace(r.Time("until", now))
@@ -86,84 +77,48 @@ func (f form) route(now time.Time) route.Route {
 		r.Set(idInput, id)
 	}
 	for _, field := range f.fields() {
-		r.Set(field.name, strings.TrimSpace(*field.value))
+		r.Set(field.Name, strings.TrimSpace(*field.Value))
 	}
 	return r
 }
 
-// mistake is something in the form that must be mended before it can run.
-type mistake struct{ field, message string }
-
 // request checks the form, reading its times in now's zone.
-func (f *form) request(defaultSince string, now time.Time) (wire.Trace, *mistake) {
+func (f *form) request(defaultSince string, now time.Time) (wire.Trace, *ui.Mistake) {
 	ask := wire.Trace{IDs: f.ids(), Pipeline: f.pipeline, Topics: ui.SplitTopics(f.topics)}
 	_, ask.UTCOffset = now.Zone()
 	switch {
 	case len(ask.IDs) == 0:
-		return ask, &mistake{idInput, "Paste the id to trace, such as an order number or a trace header."}
+		return ask, &ui.Mistake{Field: idInput, Message: "Paste the id to trace, such as an order number or a trace header."}
 	case ask.Pipeline == "" && len(ask.Topics) == 0:
-		return ask, &mistake{ui.PickerInput, "Choose a pipeline or the topics to look in. A glob such as orders.* will do."}
+		return ask, &ui.Mistake{Field: ui.PickerInput, Message: "Choose a pipeline or the topics to look in. A glob such as orders.* will do."}
 	case ask.Pipeline != "" && len(ask.Topics) > 0:
-		return ask, &mistake{"pipeline", "The link names both a pipeline and topics. Choose one, then run the trace."}
+		return ask, &ui.Mistake{Field: "pipeline", Message: "The link names both a pipeline and topics. Choose one, then run the trace."}
 	}
 	wrong := cmp.Or(f.readRange(&ask, defaultSince, now), f.readOptions(&ask))
 	return ask, wrong
 }
 
 // readRange leaves an empty From to the proxy, which knows its own default.
-func (f *form) readRange(ask *wire.Trace, defaultSince string, now time.Time) *mistake {
-	since, until := strings.TrimSpace(f.since), strings.TrimSpace(f.until)
-	if _, err := when.Parse(cmp.Or(since, defaultSince), now, now.Location()); err != nil {
-		return &mistake{"since", "From: " + err.Error()}
-	}
-	if strings.EqualFold(until, "now") {
-		until = "" // the end of the log, whatever this machine's clock says
-	}
-	from, to, err := when.Range(cmp.Or(since, defaultSince), until, now, now.Location())
-	if err != nil {
-		return &mistake{"until", "To: " + err.Error()}
-	}
+func (f *form) readRange(ask *wire.Trace, defaultSince string, now time.Time) *ui.Mistake {
+	since := strings.TrimSpace(f.since)
+	from, to, wrong := scope.ReadRange(cmp.Or(since, defaultSince), f.until, now)
 	if since != "" {
 		ask.Since = route.Absolute(from)
 	}
 	if !to.IsZero() {
 		ask.Until = route.Absolute(to)
 	}
-	return nil
+	return wrong
 }
 
-func (f *form) readOptions(ask *wire.Trace) *mistake {
-	caps := map[string]*int64{"limit": &ask.Limit, "scanCap": &ask.ScanCap, "byteCap": &ask.ByteCap, "timeout": &ask.TimeoutMs}
-	for _, option := range f.options() {
-		if strings.TrimSpace(*option.value) == "" {
-			continue
-		}
-		n, err := parseOption(option.name, *option.value)
-		switch {
-		case err != nil:
-			return &mistake{option.name, option.label + ": " + err.Error()}
-		case option.name == "watch":
-			ask.WatchMs = &n
-		default:
-			*caps[option.name] = n
-		}
+func (f *form) readOptions(ask *wire.Trace) (wrong *ui.Mistake) {
+	if ask.Caps, wrong = f.caps.Read(); wrong != nil || f.watchField().Empty() {
+		return wrong
 	}
+	ms, err := scope.ParseMillis(f.watch)
+	if err != nil {
+		return f.watchField().Wrong(err.Error())
+	}
+	ask.WatchMs = &ms
 	return nil
-}
-
-func parseOption(name, text string) (n int64, err error) {
-	switch name {
-	case "timeout", "watch":
-		var d time.Duration
-		d, err = amount.ParseDuration(text)
-		n = d.Milliseconds()
-	case "byteCap":
-		n, err = amount.ParseSize(text)
-	default:
-		n, err = amount.ParseCount(text)
-	}
-	if err == nil && n <= 0 && name != "watch" {
-		err = errors.New("it must be above zero; leave it empty for the default")
-	}
-	return n, err
 }

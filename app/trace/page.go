@@ -3,13 +3,13 @@
 package trace
 
 import (
-	"slices"
 	"strconv"
 	"strings"
 
 	"kafseek/app/page"
 	recordview "kafseek/app/record"
 	"kafseek/app/route"
+	"kafseek/app/scope"
 	"kafseek/app/ui"
 )
 
@@ -27,7 +27,7 @@ type Page struct {
 	form        form
 	byTopics    bool // the user chose topics over a pipeline
 	optionsOpen bool
-	mistake     *mistake
+	mistake     *ui.Mistake
 
 	run  *run // nil until a trace has been asked for
 	rows int
@@ -58,7 +58,7 @@ func (p *Page) Open(r route.Route) {
 	if p.run != nil {
 		opened, err := recordview.ReadOpened(r)
 		if p.panel.Follow(opened); err != nil {
-			p.mistake = &mistake{"open", "The link's record cannot be opened: " + err.Error()}
+			p.mistake = &ui.Mistake{Field: "open", Message: "The link's record cannot be opened: " + err.Error()}
 		}
 	}
 }
@@ -96,8 +96,8 @@ func (p *Page) clear() {
 func (p *Page) start() bool {
 	ask, wrong := p.form.request(p.env.Client.Hello().Since, p.env.Browser.Now())
 	if p.mistake = wrong; wrong != nil {
-		p.optionsOpen = p.optionsOpen || slices.ContainsFunc(p.form.options(), func(f field) bool { return f.name == wrong.field })
-		p.env.Browser.Focus(wrong.field)
+		p.optionsOpen = p.optionsOpen || scope.InOption(p.form.fields(), wrong)
+		p.env.Browser.Focus(wrong.Field)
 		return false
 	}
 	p.clear()

@@ -8,6 +8,7 @@ import (
 	"kafseek/app/route"
 	"kafseek/app/ui"
 	"kafseek/shared/query"
+	"kafseek/shared/when"
 	"kafseek/shared/wire"
 )
 
@@ -105,7 +106,7 @@ func (r *run) drop() {
 // ahead of this one, so an open end covers every sighting too.
 func (r *run) frozen() form {
 	f, t := r.form, r.answer
-	f.since = beginning
+	f.since = when.Beginning
 	if t.Since != nil {
 		f.since = route.Absolute(t.Since.Time())
 	}

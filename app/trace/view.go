@@ -6,7 +6,6 @@ import (
 	g "maragu.dev/gomponents"
 	h "maragu.dev/gomponents/html"
 
-	"kafseek/app/client"
 	"kafseek/app/page"
 	"kafseek/app/ui"
 	"kafseek/shared/report"
@@ -16,16 +15,16 @@ import (
 // View implements page.Page.
 func (p *Page) View() []page.Region {
 	panelOpen, answered := p.openPath() != "", p.run != nil && p.run.answer != nil
-	sheet := g.Group{h.Div(page.Slot("trace-blank"), h.Class("card fill"))}
+	sheet := g.Group{h.Div(page.Slot("trace-blank"), h.Class("card"))}
 	if answered {
 		sheet = g.Group{h.Section(page.Slot("trace-verdict"), h.Class("card"), h.Aria("label", "Verdict")), h.Div(page.Slot("trace-body"))}
 	}
 	regions := []page.Region{
-		page.Draw(page.Main, h.Div(h.ID("trace-page"),
+		page.Draw(page.Main, h.Div(h.ID("trace-page"), h.Class("desk"),
 			h.H1(h.Class("unseen"), g.Text("Trace")),
 			h.Form(page.Slot("trace-form"), h.Class("card"), h.Role("search"), page.On(page.Submit, "run")),
-			h.Div(h.ID("trace-work"),
-				h.Div(h.ID("trace-sheet"), h.Class("sheet"), sheet),
+			h.Div(h.ID("trace-work"), h.Class("work"),
+				h.Div(h.ID("trace-sheet"), sheet),
 				g.If(panelOpen, h.Aside(page.Slot("panel"), h.Class("record card"), h.Aria("label", "Record")))))),
 		page.Draw("trace-form", p.formView()),
 	}
@@ -48,14 +47,6 @@ func (p *Page) bodyView() g.Node {
 	}
 }
 
-// card is a titled part of the answer.
-func card(id, title, detail string, content ...g.Node) g.Node {
-	return h.Section(h.ID(id), h.Class("card"), h.Aria("label", title),
-		h.Div(h.Class("card-head"), h.H2(g.Text(title)), h.Small(g.Text(detail))), g.Group(content))
-}
-
-func aside(text string) g.Node { return h.P(h.Class("aside"), g.Text(text)) }
-
 // blankView stands in for an answer that has not come.
 func (p *Page) blankView() g.Node {
 	status := func(text string) g.Node { return h.P(h.Role("status"), h.Class("unseen"), g.Text(text)) }
@@ -66,15 +57,7 @@ func (p *Page) blankView() g.Node {
 	case r.running:
 		return g.Group{status("Tracing"), ui.Blank(ui.Busy, "Looking for "+r.ask.IDs[0]+"…", progressWords(r.progress))}
 	}
-	title := "The trace failed"
-	switch r.failure.Code {
-	case wire.NoSuchTopic:
-		title = "No such topic"
-	case wire.Denied:
-		title = "Not authorised"
-	case client.Disconnected:
-		title = "No connection to the proxy"
-	}
+	title := ui.FailureTitle("The trace failed", r.failure)
 	return g.Group{status(title), ui.Blank(ui.Failure, title, r.failure.Message, ui.Button("continue", "primary", g.Text("Retry")))}
 }
 
@@ -99,7 +82,7 @@ func (p *Page) welcomeView() g.Node {
 		}
 	}
 	step := func(title, text string) g.Node { return h.Li(h.B(g.Text(title)), h.P(g.Text(text))) }
-	return h.Div(h.ID("trace-welcome"),
+	return h.Div(h.ID("trace-welcome"), h.Class("welcome"),
 		h.H2(g.Text("Where did the message stop?")),
 		h.P(g.Text("Paste an id. It matches as a whole token, in keys, values and headers.")),
 		g.If(len(examples) > 0, h.Div(h.Class("examples"), examples)),

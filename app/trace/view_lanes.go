@@ -35,22 +35,18 @@ func (p *Page) lanesView() g.Node {
 		lanes = append(lanes, p.laneView(lane, axis))
 	}
 	for _, hop := range t.Hops {
-		notes = append(notes, g.If(hop.Doubt != "", aside(hop.From.Topic+" to "+hop.To.Topic+": "+report.Delay(hop)+".")))
+		notes = append(notes, g.If(hop.Doubt != "", ui.Remark(hop.From.Topic+" to "+hop.To.Topic+": "+report.Delay(hop)+".")))
 	}
 	for _, duplicate := range t.Duplicates {
-		notes = append(notes, aside(report.Duplicate(duplicate)))
+		notes = append(notes, ui.Remark(report.Duplicate(duplicate)))
 	}
 	detail := ""
 	if axis.drawn {
 		detail = "starts " + when.Format(axis.from.Time().In(p.env.Browser.Now().Location()))
 	}
-	return card("trace-lanes", "Timeline", detail,
+	return ui.Tile("trace-lanes", "Timeline", h.Small(g.Text(detail)),
 		g.If(axis.span() > 0, ticksView(axis)), h.Ul(lanes),
-		moreButton(hidden, amount.Plural(int64(hidden), "more topic")+" with no hit"), notes)
-}
-
-func moreButton(hidden int, words string) g.Node {
-	return g.If(hidden > 0, h.P(h.Class("aside actions"), ui.Button("more", "small", g.Text("Show more")), g.Text(words)))
+		ui.ShowMore(hidden, amount.Plural(int64(hidden), "more topic")+" with no hit"), notes)
 }
 
 func ticksView(axis axis) g.Node {

@@ -36,9 +36,9 @@ func (p *Page) nextView() g.Node {
 	}
 	// Any other scheme could run a script.
 	if url := strings.ToLower(next.LogURL); strings.HasPrefix(url, "https://") || strings.HasPrefix(url, "http://") {
-		actions = append(actions, h.A(h.Class("button small"), h.Href(next.LogURL), h.Target("_blank"), h.Rel("noopener noreferrer"), g.Text("Open the logs"), ui.IconExpand))
+		actions = append(actions, ui.LinkButton(next.LogURL, "small", h.Target("_blank"), h.Rel("noopener noreferrer"), g.Text("Open the logs"), ui.IconExpand))
 	}
-	return card("trace-next", "Next step", "",
+	return ui.Tile("trace-next", "Next step", nil,
 		h.P(h.Class("instruction"), g.Text(next.Text)),
 		g.If(len(facts) > 0, h.Dl(facts)),
 		g.If(len(actions) > 0, h.Div(h.Class("actions"), actions)),
@@ -46,7 +46,7 @@ func (p *Page) nextView() g.Node {
 }
 
 func relatedView(t *wire.Traced) g.Node {
-	return g.If(len(t.Related) > 0, card("trace-related", "Other ids", "click one to trace it as well",
+	return g.If(len(t.Related) > 0, ui.Tile("trace-related", "Other ids", h.Small(g.Text("click one to trace it as well")),
 		h.Ul(g.Map(t.Related, func(r wire.RelatedID) g.Node {
 			return h.Li(ui.Button("add-id", "small", page.Value(r.ID), h.Aria("label", "Add "+r.ID+" "+r.Source), h.Title("First seen in "+r.Topic),
 				g.Text("+ "), h.Code(g.Text(r.ID)), h.Small(g.Text(" "+r.Source))))

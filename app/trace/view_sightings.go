@@ -26,8 +26,8 @@ func (p *Page) sightingsView() g.Node {
 		}
 	}
 	hidden := all - len(rows)
-	return g.If(all > 0, card("trace-sightings", "Sightings", amount.Count(int64(all))+", and where each group stands",
-		h.Ul(rows), moreButton(hidden, amount.Plural(int64(hidden), "more sighting")), g.If(ungrouped, aside(report.OutsideKafka))))
+	return g.If(all > 0, ui.Tile("trace-sightings", "Sightings", h.Small(g.Text(amount.Count(int64(all))+", and where each group stands")),
+		h.Ul(rows), ui.ShowMore(hidden, amount.Plural(int64(hidden), "more sighting")), g.If(ungrouped, ui.Remark(report.OutsideKafka))))
 }
 
 func sightingID(path string) string { return "sighting:" + path }

@@ -22,7 +22,7 @@ func stagesView(t *wire.Traced) g.Node {
 			h.P(ui.GroupLink(stage.Group), g.Text(" "), ui.StatusBadge(stage.GroupStatus, stage.GroupCollecting, stage.GroupReason)),
 			h.P(h.Class("dim"), h.Title(flow(stage.Stage)), g.Text("reads "+strings.Join(stage.In, ", ")))))
 	}
-	return card("trace-stages", "Pipeline "+t.Pipeline, "", h.Ol(stages))
+	return ui.Tile("trace-stages", "Pipeline "+t.Pipeline, nil, h.Ol(stages))
 }
 
 func stageLook(state wire.StageState, verdict wire.VerdictKind) look {

@@ -73,7 +73,7 @@ func (p *Page) verdictView() g.Node {
 	r, t := p.run, p.run.answer
 	look, icon := r.standing()
 	return g.Group{
-		g.Iff(r.failure != nil, r.staleView),
+		g.Iff(r.failure != nil, func() g.Node { return ui.Stale(r.failure, r.running || r.willResume(), "continue") }),
 		h.Div(h.ID("trace-finding"), h.Class("finding "+string(look.tone)), h.Data("verdict", string(t.Verdict.Kind)),
 			h.Div(h.Role("status"),
 				h.Span(h.Class("pill"), icon, g.Text(look.word)),
@@ -81,7 +81,7 @@ func (p *Page) verdictView() g.Node {
 				h.P(h.Class("sentence"), g.Text(t.Verdict.Text))),
 			h.Div(h.Class("actions"),
 				g.If(t.Verdict.Kind == wire.NeverArrived && (t.Since != nil || t.Until != nil), ui.Button("all-time", "primary small", g.Text("Trace over all time"))),
-				ui.Button("copy-link", "quiet small", ui.IconLink, g.Text("Copy link")),
+				ui.CopyLink(),
 				ui.Button("copy-markdown", "quiet small", ui.IconCopy, g.Text("Copy as Markdown"))),
 			h.P(h.Class("detail"), g.Text(r.readingWords(p.env.Browser.Now().Location())))),
 		g.Iff(r.watching(), func() g.Node {
@@ -93,14 +93,6 @@ func (p *Page) verdictView() g.Node {
 
 func (r *run) watching() bool {
 	return r.running && r.failure == nil && r.progress == (wire.Progress{}) && r.answer.Verdict.Provisional && r.answer.WatchMs > 0
-}
-
-func (r *run) staleView() g.Node {
-	lead := "What is shown is stale. "
-	if r.running || r.willResume() {
-		lead = "What is shown is stale, and resumes by itself. "
-	}
-	return ui.Notice(ui.Warning, lead+ui.Sentence(r.failure.Message), ui.Button("continue", "small", g.Text("Retry")))
 }
 
 // readingWords say how much was read and when, or what is being done.
@@ -141,5 +133,5 @@ func (r *run) notesView() g.Node {
 	goOn := g.If(t.Cursor != "" && !r.running && r.failure == nil, ui.Button("continue", "primary small", g.Text("Continue")))
 	return h.Div(h.ID("trace-notes"),
 		g.If(r.incomplete(), ui.Notice(ui.Warning, shortfall(t), goOn)),
-		g.If(len(t.Notes) > 0, h.P(h.Class("note"), g.Text(strings.Join(t.Notes, " ")))))
+		g.If(len(t.Notes) > 0, ui.Remark(strings.Join(t.Notes, " "))))
 }

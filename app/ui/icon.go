@@ -16,6 +16,7 @@ const (
 	IconFilter  Icon = "M4 6h16M7 12h10M10 18h4"
 	IconLink    Icon = "M10 14a4 4 0 0 0 6 0l3-3a4 4 0 0 0-6-6l-1 1M14 10a4 4 0 0 0-6 0l-3 3a4 4 0 0 0 6 6l1-1"
 	IconCopy    Icon = "M9 9h11v11H9zM5 15H4V4h11v1"
+	IconSave    Icon = "M12 4v11M7 10.5l5 5 5-5M5 20h14"
 	IconClose   Icon = "M6 6l12 12M18 6 6 18"
 	IconExpand  Icon = "M14 4h6v6M20 4l-7 7M10 20H4v-6M4 20l7-7"
 	IconDown    Icon = "m6 9 6 6 6-6"

@@ -11,14 +11,25 @@ import (
 	"kafseek/shared/amount"
 )
 
+// Table scrolls by itself where it does not fit. A heading that starts with ">" is of numbers, and is set to the right.
+func Table(class, label string, headings []string, rows g.Node) g.Node {
+	head := g.Map(headings, func(heading string) g.Node {
+		return h.Th(h.Scope("col"), alignment(heading), g.Text(strings.TrimPrefix(heading, ">")))
+	})
+	return h.Div(h.Class("ledger "+class), h.TabIndex("0"), h.Role("group"), h.Aria("label", label), h.Table(h.THead(h.Tr(head)), h.TBody(rows)))
+}
+
+func alignment(heading string) g.Node {
+	return g.If(strings.HasPrefix(heading, ">"), h.Class("number"))
+}
+
 // ledgerRows is how many rows a Ledger shows at a time.
 const ledgerRows = 50
 
-// Ledger is a table that is shown a page at a time.
+// Ledger is a Table that is shown a page at a time.
 type Ledger struct {
-	Label string
-	// Columns are the headings. One that starts with ">" is of numbers, and is set to the right.
-	Columns []string
+	Label   string
+	Columns []string // as for a Table
 	Rows    int
 	// Route is the present link, and Param its parameter that holds the table's page.
 	Route route.Route
@@ -32,17 +43,11 @@ func (l Ledger) View(row func(i int) []g.Node) g.Node {
 	number = min(max(number, 1), last)
 	from, to := (number-1)*ledgerRows, min(number*ledgerRows, l.Rows)
 
-	var head, body g.Group
-	align := make([]g.Node, len(l.Columns))
-	for i, column := range l.Columns {
-		title, right := strings.CutPrefix(column, ">")
-		align[i] = g.If(right, h.Class("number"))
-		head = append(head, h.Th(h.Scope("col"), align[i], g.Text(title)))
-	}
+	var body g.Group
 	for i := from; i < to; i++ {
 		cells := row(i)
 		for column, cell := range cells {
-			cells[column] = h.Td(align[column], cell)
+			cells[column] = h.Td(alignment(l.Columns[column]), cell)
 		}
 		body = append(body, h.Tr(cells...))
 	}
@@ -52,7 +57,7 @@ func (l Ledger) View(row func(i int) []g.Node) g.Node {
 			AriaFlag("disabled", to < 1 || to > last), g.Text(label))
 	}
 	return g.Group{
-		h.Div(h.Class("ledger"), h.TabIndex("0"), h.Role("group"), h.Aria("label", l.Label), h.Table(h.THead(h.Tr(head)), h.TBody(body))),
+		Table("", l.Label, l.Columns, body),
 		g.If(last > 1, h.Div(h.Class("ledger-pages actions"),
 			h.Span(g.Text(amount.Count(int64(from+1))+" to "+amount.Count(int64(to))+" of "+amount.Count(int64(l.Rows)))),
 			turn("Previous", number-1), turn("Next", number+1))),

@@ -19,7 +19,7 @@ func (p *Picker) View(invalid bool) g.Node {
 		h.Div(h.Class("field"), page.On(page.Click, PickerInput),
 			h.Label(h.For(PickerInput), g.Text("Topics")),
 			h.Div(h.Class("chips"),
-				g.Map(p.Chosen, chip),
+				g.Map(p.Chosen, func(name string) g.Node { return Chip("drop-topic", name) }),
 				TextInput(PickerInput, p.text, h.Role("combobox"), h.Aria("autocomplete", "list"),
 					h.Aria("controls", pickerList), AriaFlag("expanded", p.open), AriaFlag("invalid", invalid),
 					g.If(p.open && p.active >= 0, h.Aria("activedescendant", optionID(p.active))),
@@ -27,12 +27,6 @@ func (p *Picker) View(invalid bool) g.Node {
 					page.On(page.Focus, PickerInput), page.On(page.Blur, PickerInput), page.On(page.Key, PickerInput))),
 			IconDown),
 		g.Iff(p.open, p.menu))
-}
-
-func chip(name string) g.Node {
-	return h.Span(h.Class("chip"), h.Span(h.Title(name), g.Text(name)),
-		h.Button(h.Type("button"), h.Aria("label", "Remove "+name), page.On(page.Click, "drop-topic"), page.Value(name),
-			page.KeepFocus(), IconClose))
 }
 
 func optionID(i int) string { return "topic-option-" + strconv.Itoa(i) }

@@ -24,5 +24,5 @@ func Unsampled(w *Watch, what string, actions ...g.Node) g.Node {
 		return h.Div(h.Role("status"), h.Class("unsampled"), h.H1(h.Class("unseen"), g.Text("Loading")), Blank(Busy, "Reading "+what+"…", ""))
 	}
 	return h.Div(h.Class("unsampled"), h.H1(h.Class("unseen"), g.Text("Failed")),
-		Blank(Failure, "Could not read "+what, w.Failure.Message, Button(RetryEvent, "", g.Text("Retry")), g.Group(actions)))
+		Failed("Could not read "+what, w.Failure, Button(RetryEvent, "", g.Text("Retry")), g.Group(actions)))
 }

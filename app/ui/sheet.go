@@ -12,10 +12,18 @@ func Sheet(id string, content ...g.Node) g.Node {
 	return h.Div(h.ID(id), h.Class("tiles"), g.Group(content))
 }
 
-// Tile is a titled card on a Sheet. tools go beside the title.
+// Tile is a titled card on a Sheet. tools go at the end of its head, but a <small> stays by the title.
 func Tile(id, title string, tools g.Node, content ...g.Node) g.Node {
 	return h.Section(h.ID(id), h.Class("tile card"), h.Aria("labelledby", id+"-title"),
 		h.Div(h.Class("tile-head"), h.H2(h.ID(id+"-title"), g.Text(title)), h.Div(h.Class("actions"), tools)), g.Group(content))
+}
+
+// MoreEvent is the name of the click on a ShowMore.
+const MoreEvent = "more"
+
+// ShowMore ends a list of which some rows are not drawn, and is otherwise nil.
+func ShowMore(hidden int, words string) g.Node {
+	return g.If(hidden > 0, h.P(h.Class("note actions"), Button(MoreEvent, "small", g.Text("Show more")), g.Text(words)))
 }
 
 // Stats is a strip of Stat.
@@ -24,24 +32,6 @@ func Stats(stats ...g.Node) g.Node { return h.Dl(h.Class("stats"), g.Group(stats
 // Stat is a headline figure, with a few words under it.
 func Stat(label string, value g.Node, detail string) g.Node {
 	return h.Div(h.Dt(g.Text(label)), h.Dd(value, h.Small(g.Text(detail))))
-}
-
-// Pill is a state in a word or two, set large.
-func Pill(tone Tone, word string) g.Node {
-	return h.Span(h.Class("pill "+string(tone)), tone.Icon(), g.Text(word))
-}
-
-// LinkButton is a link that looks like a Button.
-func LinkButton(link, class string, content ...g.Node) g.Node {
-	return h.A(h.Class("button "+class), h.Href(link), g.Group(content))
-}
-
-// Remark is a line of small print.
-func Remark(text string) g.Node { return h.P(h.Class("note"), g.Text(text)) }
-
-// Warnings gives each text a Notice.
-func Warnings(texts []string) g.Node {
-	return g.Map(texts, func(text string) g.Node { return Notice(Warning, text) })
 }
 
 // Reading shows a figure. An empty text is one that is still coming, or else one that cannot be known.

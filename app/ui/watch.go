@@ -84,9 +84,5 @@ func (w *Watch) Stale() g.Node {
 	if w.Failure == nil {
 		return nil
 	}
-	text := "What is shown is stale. " + Sentence(w.Failure.Message)
-	if w.retrying() {
-		text = "What is shown is stale, and resumes by itself. " + Sentence(w.Failure.Message)
-	}
-	return Notice(Warning, text, Button(RetryEvent, "small", g.Text("Retry")))
+	return Stale(w.Failure, w.retrying(), RetryEvent)
 }

@@ -2,12 +2,15 @@ package when
 
 import "time"
 
+// Beginning is how the zero time is written: the start of the log.
+const Beginning = "beginning"
+
 // Format writes t in its own location, as 2026-03-10 14:14:05.123 +05:30 or
 // 2026-03-10 14:14:05.123 UTC, and the zero time as "beginning". For the years
 // 1970 to 9999, Parse gives back the same millisecond in any zone.
 func Format(t time.Time) string {
 	if t.IsZero() {
-		return beginning
+		return Beginning
 	}
 	// An offset with seconds in it, as Liberia had until 1972, cannot be written.
 	if _, offset := t.Zone(); offset == 0 || offset%60 != 0 {

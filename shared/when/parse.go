@@ -15,7 +15,6 @@ import (
 )
 
 const (
-	beginning = "beginning"
 	// maxText leaves room for a browser's date with its zone's name in words.
 	maxText  = 200
 	examples = "write it like 15m, 14:14 or 2026-03-10 14:14:05 UTC"
@@ -119,7 +118,7 @@ var lengthPattern = regexp.MustCompile(`^[\d.,]+ ?[a-z]+$`)
 
 func readTidy(text string) (moment, error) {
 	switch text {
-	case beginning, "the beginning", "earliest":
+	case Beginning, "the beginning", "earliest":
 		return instant{}, nil
 	case "now":
 		return fromNow(0), nil
