@@ -88,3 +88,20 @@ func (t *Tab) Dialog(id string, open bool) {
 
 // SetTitle implements page.Browser.
 func (t *Tab) SetTitle(title string) { t.Title = title }
+
+// Download is a file that a page saved.
+type Download struct {
+	Name, MIME string
+	Data       []byte
+}
+
+// Download implements page.Browser.
+func (t *Tab) Download(name, mime string, data []byte) {
+	t.Downloads = append(t.Downloads, Download{name, mime, data})
+}
+
+// Stored implements page.Browser.
+func (t *Tab) Stored(name string) string { return t.Storage[name] }
+
+// Store implements page.Browser.
+func (t *Tab) Store(name, value string) { t.Storage[name] = value }

@@ -7,18 +7,13 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"kafseek/app/apptest"
-	"kafseek/app/page"
-	"kafseek/app/route"
 	"kafseek/shared/wire"
 )
 
-func show(c wire.Cluster) (*apptest.Tab, page.Page) {
-	tab, env := apptest.New()
-	p := NewPage(env)
-	p.Open(route.Route{Page: Route})
-	tab.Greet()
-	tab.Reply(wire.Reply{Type: wire.SayCluster, Cluster: &c})
-	return tab, p
+func show(t *testing.T, cluster wire.Cluster) apptest.Visit {
+	v := apptest.Open(t, NewPage, "#/cluster")
+	v.Reply(wire.Reply{Type: wire.SayCluster, Cluster: &cluster})
+	return v
 }
 
 func TestPageSaysWhatIsWrongAndWhatIsUnknown(t *testing.T) {
@@ -34,30 +29,30 @@ func TestPageSaysWhatIsWrongAndWhatIsUnknown(t *testing.T) {
 		"Failing.*Problems.*orders0offlinenone.*7 more.*Broke":                {Offline: 8, Troubled: []wire.TroubledPartition{{Topic: "orders", Placement: wire.Placement{Health: wire.Offline}}}, Omitted: wire.Omitted{Troubled: 7}},
 		"under way.*orders31,22none.*Reassignments1":                          {Reassignments: []wire.Reassignment{{Topic: "orders", Partition: 3, Replicas: []int32{1, 2}, Adding: []int32{2}}}},
 	} {
-		_, p := show(c)
-		assert.Regexp(t, want, apptest.Text(p.View()...))
+		v := show(t, c)
+		assert.Regexp(t, want, v.Text())
 	}
 }
 
 func TestOnlyAnUnevenTopicOffersItsPlans(t *testing.T) {
-	_, p := show(wire.Cluster{Topics: []wire.TopicBalance{
+	v := show(t, wire.Cluster{Topics: []wire.TopicBalance{
 		{Name: "skewed", Balance: wire.Balance{ReplicaSkew: new(0.3), Preferred: new(0.5)}},
 		{Name: "even", Balance: wire.Balance{ReplicaSkew: new(0.0), Preferred: new(1.0)}},
 	}})
-	html := apptest.HTML(p.View()...)
+	html := v.HTML()
 	assert.Contains(t, html, "#/plan?kind=rebalance&amp;topics=skewed")
 	assert.Contains(t, html, "#/plan?kind=elect&amp;topics=skewed")
 	assert.NotContains(t, html, "topics=even")
 }
 
 func TestStaleClusterIsNotCalledHealthyAndLeavingEndsTheWatch(t *testing.T) {
-	tab, p := show(wire.Cluster{})
-	tab.Cut()
-	assert.NotContains(t, apptest.Text(p.View()...), "Healthy")
-	tab.Wait(time.Second)
-	tab.Greet()
-	tab.Reply(wire.Reply{Type: wire.SayCluster, Cluster: &wire.Cluster{}})
-	assert.Contains(t, apptest.Text(p.View()...), "Healthy")
-	p.Leave()
-	assert.Equal(t, wire.AskCancel, tab.Last().Type)
+	v := show(t, wire.Cluster{})
+	v.Cut()
+	assert.NotContains(t, v.Text(), "Healthy")
+	v.Wait(time.Second)
+	v.Greet()
+	v.Reply(wire.Reply{Type: wire.SayCluster, Cluster: &wire.Cluster{}})
+	assert.Contains(t, v.Text(), "Healthy")
+	v.Page.Leave()
+	assert.Equal(t, wire.AskCancel, v.Last().Type)
 }

@@ -8,42 +8,21 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 
 	"kafseek/app/apptest"
 	"kafseek/app/page"
-	"kafseek/app/route"
 	"kafseek/app/ui"
 	"kafseek/shared/record"
 	"kafseek/shared/report"
 	"kafseek/shared/wire"
 )
 
-type screen struct {
-	*apptest.Tab
-	page.Page
-	t *testing.T
-}
+type screen struct{ apptest.Visit }
 
-func open(t *testing.T, link string) screen {
-	tab, env := apptest.New()
-	s := screen{tab, NewPage(env), t}
-	s.follow(link)
-	tab.Greet()
-	return s
-}
-
-func (s screen) follow(link string) {
-	r, err := route.Parse(link)
-	require.NoError(s.t, err)
-	s.Open(r)
-}
-
-func (s screen) text() string { return apptest.Text(s.View()...) }
-func (s screen) html() string { return apptest.HTML(s.View()...) }
+func open(t *testing.T, link string) screen { return screen{apptest.Open(t, NewPage, link)} }
 
 func (s screen) values(attribute string) (values []string) {
-	for _, match := range regexp.MustCompile(`data-`+attribute+`="(.*?)"`).FindAllStringSubmatch(s.html(), -1) {
+	for _, match := range regexp.MustCompile(`data-`+attribute+`="(.*?)"`).FindAllStringSubmatch(s.HTML(), -1) {
 		values = append(values, match[1])
 	}
 	return values
@@ -93,17 +72,17 @@ func TestListSaysWhatItDoesNotKnow(t *testing.T) {
 	} {
 		s := open(t, "#/groups")
 		s.list(change)
-		assert.Contains(t, s.text(), want)
+		assert.Contains(t, s.Text(), want)
 	}
 }
 
 func TestFilterGoesIntoTheLink(t *testing.T) {
 	s := open(t, "#/groups")
 	s.list(mixed)
-	s.Handle(page.Event{Kind: page.Input, Name: filterInput, Value: "spark"})
-	s.Handle(page.Event{Kind: page.Input, Name: lagging, Checked: true})
+	s.Enter(filterInput, "spark")
+	s.Page.Handle(page.Event{Kind: page.Input, Name: lagging, Checked: true})
 	assert.Equal(t, "#/groups?filter=spark&lagging=1", s.Link())
-	assert.Contains(t, s.text(), report.OutsideKafka)
+	assert.Contains(t, s.Text(), report.OutsideKafka)
 }
 
 func TestOnlyTheRowsInViewAreDrawn(t *testing.T) {
@@ -112,10 +91,10 @@ func TestOnlyTheRowsInViewAreDrawn(t *testing.T) {
 		many.Groups = append(many.Groups, row(fmt.Sprintf("g%04d", i), wire.StatusOK, 0))
 	}
 	s.list(many)
-	s.Handle(page.Event{Kind: page.Scroll, Name: scrollerID, Top: 4000 * ui.RowHeight})
+	s.Page.Handle(page.Event{Kind: page.Scroll, Name: scrollerID, Top: 4000 * ui.RowHeight})
 	assert.Contains(t, s.values("group"), "g4000")
 	assert.Less(t, len(s.values("group")), 60)
-	s.Handle(page.Event{Kind: page.Key, Value: "j"})
+	s.Page.Handle(page.Event{Kind: page.Key, Value: "j"})
 	assert.Equal(t, lineID(4000), s.Focused)
 }
 
@@ -123,20 +102,20 @@ func TestGroupDeletedDuringACutLeavesTheList(t *testing.T) {
 	s := open(t, "#/groups")
 	s.list(mixed)
 	s.Cut()
-	assert.Contains(t, s.text(), "6 groups, stale")
+	assert.Contains(t, s.Text(), "6 groups, stale")
 	s.Wait(time.Second)
 	s.Greet()
 	s.list(whole(row("calm", wire.StatusOK, 0), row("idle", wire.StatusOK, 0)))
 	s.list(wire.GroupList{Gone: []string{"idle"}})
 	assert.Equal(t, []string{"calm"}, s.values("group"))
-	assert.NotContains(t, s.text(), "stale")
+	assert.NotContains(t, s.Text(), "stale")
 }
 
 func TestEveryWatchIsCancelledOnLeavingIt(t *testing.T) {
 	s := open(t, "#/groups")
-	s.follow("#/group/a%2Fb")
-	s.follow("#/group/a/c")
-	s.Leave()
+	s.Follow("#/group/a%2Fb")
+	s.Follow("#/group/a/c")
+	s.Page.Leave()
 	var sent []string
 	for _, request := range s.Sent {
 		sent = append(sent, fmt.Sprint(request.Type, request.ID, request.Group))
@@ -157,8 +136,8 @@ func TestPartitionNamesItsStateAndNeverShowsUnknownAsZero(t *testing.T) {
 		s := open(t, "#/group/g")
 		part.Topic = "t"
 		s.sample(part)
-		assert.Contains(t, s.text(), want)
-		assert.Equal(t, part.Next != nil, strings.Contains(s.html(), `href="#/record/t/0/565"`), want)
+		assert.Contains(t, s.Text(), want)
+		assert.Equal(t, part.Next != nil, strings.Contains(s.HTML(), `href="#/record/t/0/565"`), want)
 	}
 }
 
@@ -174,8 +153,8 @@ func TestLargeGroupOpensOnItsTroubleAndKeepsTheRestInItsLink(t *testing.T) {
 	assert.Equal(t, "99", s.values("partition")[0])
 	assert.Len(t, s.values("partition"), rowStep)
 
-	s.Handle(page.Event{Kind: page.Click, Name: "more"})
-	s.Handle(page.Event{Kind: page.Click, Name: "open-topic", Value: "a"})
+	s.Click("more")
+	s.Do(page.Click, "open-topic", "a")
 	again := open(t, s.Link())
 	again.sample(parts...)
 	assert.Len(t, again.values("partition"), 101)

@@ -11,24 +11,14 @@ import (
 
 	"kafseek/app/apptest"
 	"kafseek/app/page"
-	"kafseek/app/route"
 	"kafseek/shared/wire"
 )
 
-func open(t *testing.T, query string) (*apptest.Tab, page.Page) {
-	tab, env := apptest.New()
-	tab.Clock = tab.Clock.In(time.FixedZone("Kolkata", 19800))
-	env.Client.Connect()
-	tab.Greet()
-	p := NewPage(env)
-	follow(t, p, query)
-	return tab, p
-}
-
-func follow(t *testing.T, p page.Page, query string) {
-	r, err := route.Parse("#/plan?" + query)
-	require.NoError(t, err)
-	p.Open(r)
+func open(t *testing.T, query string) apptest.Visit {
+	v := apptest.Open(t, NewPage, "#/plan")
+	v.Clock = v.Clock.In(time.FixedZone("Kolkata", 19800))
+	v.Follow("#/plan?" + query)
+	return v
 }
 
 func TestLinkAsTypedAsksForItsPlan(t *testing.T) {
@@ -44,9 +34,9 @@ func TestLinkAsTypedAsksForItsPlan(t *testing.T) {
 		"kind=reset&group=g&topic=a&partition=0&offset=0":                           `{"reset":{"group":"g","topic":"a","partition":0,"offset":0}}`,
 		"kind=rebalance&topics=a.*, b&brokers=0 1,2&throttle=1MiB/s&topic=not mine": `{"rebalance":{"topics":["a.*","b"],"brokers":[0,1,2],"throttle":1048576}}`,
 	} {
-		tab, _ := open(t, query)
-		require.Len(t, tab.Sent, 1, query)
-		got, err := json.Marshal(tab.Last().Plan)
+		v := open(t, query)
+		require.Len(t, v.Sent, 1, query)
+		got, err := json.Marshal(v.Last().Plan)
 		require.NoError(t, err)
 		assert.JSONEq(t, want, string(got), query)
 	}
@@ -66,49 +56,49 @@ func TestMistakeIsNamedAtItsFieldAndNothingIsAsked(t *testing.T) {
 		"kind=rebalance&brokers=1,99999999999":      {"brokers", "must be from 0"},
 		"kind=rebalance&throttle=quick":             {"throttle", "quick"},
 	} {
-		tab, p := open(t, query)
-		p.Handle(page.Event{Kind: page.Submit, Name: "plan"})
-		assert.Equal(t, inputPrefix+want[0], tab.Focused, query)
-		assert.Contains(t, apptest.Text(p.View()...), want[1], query)
-		assert.Empty(t, tab.Sent, query)
+		v := open(t, query)
+		v.Do(page.Submit, "plan", "")
+		assert.Equal(t, inputPrefix+want[0], v.Focused, query)
+		assert.Contains(t, v.Text(), want[1], query)
+		assert.Empty(t, v.Sent, query)
 	}
 }
 
 func TestHalfFilledLinkIsAFormAndNoMistake(t *testing.T) {
-	tab, p := open(t, "kind=partitions&topic=orders")
-	html := apptest.HTML(p.View()...)
+	v := open(t, "kind=partitions&topic=orders")
+	html := v.HTML()
 	assert.NotContains(t, html, "alert")
 	assert.Contains(t, html, `"#/plan?kind=rebalance&amp;topics=orders"`)
 	assert.Contains(t, html, `"#/plan?kind=create"`)
-	p.Handle(page.Event{Kind: page.Input, Name: inputPrefix + "total", Value: "12 "})
-	p.Handle(page.Event{Kind: page.Submit, Name: "plan"})
-	assert.Equal(t, "#/plan?kind=partitions&topic=orders&total=12", tab.Link())
+	v.Enter(inputPrefix+"total", "12 ")
+	v.Do(page.Submit, "plan", "")
+	assert.Equal(t, "#/plan?kind=partitions&topic=orders&total=12", v.Link())
 
-	follow(t, p, "kind=delete")
-	assert.Contains(t, apptest.Text(p.View()...), "names no kind of plan")
-	assert.Equal(t, wire.AskCancel, tab.Last().Type)
+	v.Follow("#/plan?kind=delete")
+	assert.Contains(t, v.Text(), "names no kind of plan")
+	assert.Equal(t, wire.AskCancel, v.Last().Type)
 }
 
 func TestEveryPieceIsHandedOverWholeHoweverLong(t *testing.T) {
 	long := strings.Repeat("é", 50_000)
-	tab, p := open(t, "kind=rebalance")
-	tab.Reply(wire.Reply{Type: wire.SayPlan, Plan: &wire.Plan{
+	v := open(t, "kind=rebalance")
+	v.Reply(wire.Reply{Type: wire.SayPlan, Plan: &wire.Plan{
 		Changes: make([]wire.Change, 70), Move: &wire.Move{Replicas: 70},
 		Procedure: wire.Procedure{Files: []wire.File{{Name: "move.json", Content: long}}, Steps: []wire.Step{{Command: "move"}}, Script: "all"},
 		Undo:      &wire.Procedure{Steps: []wire.Step{{Command: "back"}}, Script: "all back"},
 	}})
-	follow(t, p, "kind=rebalance&page=2")
-	assert.Regexp(t, `(?s)never runs them.*Bytes to copyunknown.*51 to 70 of 70.*cut here.*The way back`, apptest.Text(p.View()...))
-	assert.Less(t, len(apptest.HTML(p.View()...)), len(long))
+	v.Follow("#/plan?kind=rebalance&page=2")
+	assert.Regexp(t, `(?s)never runs them.*Bytes to copyunknown.*51 to 70 of 70.*cut here.*The way back`, v.Text())
+	assert.Less(t, len(v.HTML()), len(long))
 	for number, want := range map[string]string{"0": long, "1": "move", "2": "all", "3": "back", "4": "all back"} {
-		p.Handle(page.Event{Kind: page.Click, Name: "copy-piece", Value: number})
-		assert.Equal(t, want, tab.Clipboard)
+		v.Do(page.Click, "copy-piece", number)
+		assert.Equal(t, want, v.Clipboard)
 	}
-	p.Handle(page.Event{Kind: page.Click, Name: "save-piece", Value: "0"})
-	require.Len(t, tab.Downloads, 1)
-	assert.Equal(t, "move.json", tab.Downloads[0].Name)
-	assert.Equal(t, long, string(tab.Downloads[0].Data))
+	v.Do(page.Click, "save-piece", "0")
+	require.Len(t, v.Downloads, 1)
+	assert.Equal(t, "move.json", v.Downloads[0].Name)
+	assert.Equal(t, long, string(v.Downloads[0].Data))
 
-	p.Handle(page.Event{Kind: page.Input, Name: inputPrefix + "brokers", Value: "1"})
-	assert.Contains(t, apptest.Text(p.View()...), "The form has changed")
+	v.Enter(inputPrefix+"brokers", "1")
+	assert.Contains(t, v.Text(), "The form has changed")
 }

@@ -14,7 +14,7 @@ func TestSearchFromTheBeginningShowsItsUnreadTimeBeforeItKnowsHowLongThatIs(t *t
 	u := opened(t, "#/search?topics=t&since=beginning")
 	u.hits(0, 1)
 	u.progress(wire.Progress{Frontier: record.At(u.Clock.Add(-time.Hour).UnixMilli())})
-	assert.Contains(t, u.text(), "not read")
+	assert.Contains(t, u.Text(), "not read")
 	u.stop(wire.StopEnd, "")
-	assert.NotContains(t, u.text(), "not read")
+	assert.NotContains(t, u.Text(), "not read")
 }

@@ -13,7 +13,7 @@ import (
 
 func (u user) key(keys ...string) {
 	for _, key := range keys {
-		u.page.Handle(page.Event{Kind: page.Key, Value: key})
+		u.Page.Handle(page.Event{Kind: page.Key, Value: key})
 	}
 }
 
@@ -40,8 +40,8 @@ func TestPastedMomentBecomesFiveMinutesEitherSide(t *testing.T) {
 		{"", "15m", "2026-03-10T11:45:00Z", ""},
 	} {
 		u := opened(t, "#/search?topics=t"+c[0])
-		u.page.Handle(page.Event{Kind: page.Input, Name: "since", Value: c[1], Pasted: true})
-		u.click("run")
+		u.Page.Handle(page.Event{Kind: page.Input, Name: "since", Value: c[1], Pasted: true})
+		u.Click("run")
 		assert.Equal(t, c[2:], []string{u.Last().Search.Since, u.Last().Search.Until}, c)
 	}
 }
@@ -53,7 +53,7 @@ func TestOffsetsPartitionsAndFormatsReachTheProxyAndTheViewStaysInTheLink(t *tes
 		Topics: []string{"t"}, Query: "key=k", Since: when.Beginning, Offset: new(int64(1000)), Partitions: []int32{0, 2, 3},
 		KeyPartition: true, Formats: wire.Formats{ValueFormat: "avro"},
 	}, u.Last().Search)
-	u.click("run")
+	u.Click("run")
 	assert.Equal(t, link, u.Link())
 }
 
@@ -62,7 +62,7 @@ func TestFilterKeepsTheRecordOpenAndASecondUndoesIt(t *testing.T) {
 	u.hits(0, 1)
 	u.key("j", "Enter")
 	for _, want := range []string{"(a OR b) NOT .x=1", "a OR b"} {
-		u.page.(*Page).filter(".x=1", true)
+		u.Page.(*Page).filter(".x=1", true)
 		assert.Equal(t, want, u.Last().Search.Query)
 		assert.Contains(t, u.Link(), "open=t/0/0")
 	}
@@ -72,9 +72,9 @@ func TestCountsWorkInSlices(t *testing.T) {
 	u := opened(t, "#/search?topics=t&counts=key")
 	u.Tick = time.Millisecond
 	u.hits(0, 1000)
-	assert.Contains(t, u.text(), "so far")
+	assert.Contains(t, u.Text(), "so far")
 	for range 20 {
 		u.Wait(0)
 	}
-	assert.Contains(t, u.text(), "1 value in 1,000 of 1,000 listed rows.")
+	assert.Contains(t, u.Text(), "1 value in 1,000 of 1,000 listed rows.")
 }

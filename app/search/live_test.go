@@ -33,9 +33,9 @@ func TestSelectedRowOfALiveTailStaysHoweverManyCome(t *testing.T) {
 	u.hits(0, 3)
 	u.key("j")
 	u.hits(3, 3+mostLiveRows+1)
-	assert.Regexp(t, "Paused.*9,000 waiting.*Dropped 1,001 older rows.*3 loaded rows.*parcel-2;.*parcel-1;.*parcel-0;", u.text())
-	u.click("pause")
-	assert.Regexp(t, "Live .*9,003 loaded rows.*Value[^;]*parcel-10003;", u.text())
+	assert.Regexp(t, "Paused.*9,000 waiting.*Dropped 1,001 older rows.*3 loaded rows.*parcel-2;.*parcel-1;.*parcel-0;", u.Text())
+	u.Click("pause")
+	assert.Regexp(t, "Live .*9,003 loaded rows.*Value[^;]*parcel-10003;", u.Text())
 }
 
 func TestLiveTailDropsItsOldestRowsFromRefineAndTheCountsToo(t *testing.T) {
@@ -43,9 +43,9 @@ func TestLiveTailDropsItsOldestRowsFromRefineAndTheCountsToo(t *testing.T) {
 	u.hits(0, mostLiveRows)
 	u.hits(mostLiveRows, mostLiveRows+1)
 	u.hits(0, 5) // as a reconnection might repeat them
-	assert.Regexp(t, "Dropped 1,001.*9 of 9,000 loaded rows.*9 values in 9 of 9.*Value[^;]*parcel-9999;", u.text())
-	assert.NotContains(t, u.text(), "parcel-999;")
-	u.page.Handle(page.Event{Kind: page.Click, Name: "row", Value: "1999"})
+	assert.Regexp(t, "Dropped 1,001.*9 of 9,000 loaded rows.*9 values in 9 of 9.*Value[^;]*parcel-9999;", u.Text())
+	assert.NotContains(t, u.Text(), "parcel-999;")
+	u.Do(page.Click, "row", "1999")
 	u.Wait(time.Second)
 	assert.Contains(t, u.Link(), "open=t/0/1999")
 }
@@ -58,7 +58,7 @@ func TestLiveTailNamesWhatItCouldNotShowAcrossACut(t *testing.T) {
 	u.Greet()
 	assert.Equal(t, &wire.Search{Topics: []string{"t"}, Follow: true, Cursor: "later"}, u.Last().Search)
 	u.progress(wire.Progress{Totals: wire.Totals{Skipped: 7}, Problem: "t/3: no leader"})
-	assert.Regexp(t, "Cannot read t/3: no leader.*skipped 77 offsets", u.text())
+	assert.Regexp(t, "Cannot read t/3: no leader.*skipped 77 offsets", u.Text())
 }
 
 func TestLiveTailWithNoCursorAdmitsItsGap(t *testing.T) {
@@ -66,5 +66,5 @@ func TestLiveTailWithNoCursorAdmitsItsGap(t *testing.T) {
 	u.hits(0, 1)
 	u.Cut()
 	u.Wait(firstWait)
-	assert.Regexp(t, "missed whatever was written.*parcel-0", u.text())
+	assert.Regexp(t, "missed whatever was written.*parcel-0", u.Text())
 }

@@ -11,40 +11,13 @@ import (
 
 	"kafseek/app/apptest"
 	"kafseek/app/page"
-	"kafseek/app/route"
 	"kafseek/shared/record"
 	"kafseek/shared/wire"
 )
 
-// user works the page, and plays the proxy too.
-type user struct {
-	*apptest.Tab
-	t    *testing.T
-	page page.Page
-}
+type user struct{ apptest.Visit }
 
-func opened(t *testing.T, link string) user {
-	tab, env := apptest.New()
-	u := user{tab, t, NewPage(env)}
-	env.Client.Connect()
-	u.open(link)
-	tab.Greet()
-	return u
-}
-
-func (u user) open(link string) {
-	r, err := route.Parse(link)
-	require.NoError(u.t, err)
-	u.page.Open(r)
-}
-
-func (u user) click(name string) { u.page.Handle(page.Event{Kind: page.Click, Name: name}) }
-
-func (u user) enter(name, text string) {
-	u.page.Handle(page.Event{Kind: page.Input, Name: name, Value: text})
-}
-
-func (u user) text() string { return apptest.Text(u.page.View()...) }
+func opened(t *testing.T, link string) user { return user{apptest.Open(t, NewPage, link)} }
 
 // hits sends the records parcel-from; up to, but not including, parcel-to;.
 func (u user) hits(from, to int) {
@@ -84,7 +57,7 @@ func TestBadLinkSaysWhyAndSendsNothing(t *testing.T) {
 		"q=" + strings.Repeat("x", 9000): "query",
 	} {
 		u := opened(t, "#/search?topics=t&"+params)
-		assert.Contains(t, u.text(), want)
+		assert.Contains(t, u.Text(), want)
 		assert.Empty(t, u.Sent, want)
 	}
 }
@@ -98,21 +71,21 @@ func TestLinkWithNoStartFollowsTheProxysDefault(t *testing.T) {
 
 func TestAddressKeepsRelativeTimesAndCopiedLinkFreezesThem(t *testing.T) {
 	u := opened(t, "#/search?topics=t")
-	u.enter("since", "15m")
-	u.click("run")
+	u.Enter("since", "15m")
+	u.Click("run")
 	assert.Equal(t, "#/search?topics=t&since=15m", u.Link())
 	u.Wait(time.Second)
 	u.hits(0, 1)
 	u.stop(wire.StopLimit, "cursor")
 	u.Wait(time.Hour)
-	u.enter("q", "not run")
-	u.click("copy-link")
+	u.Enter("q", "not run")
+	u.Click("copy-link")
 	assert.Equal(t, apptest.Site+"#/search?topics=t&since=2026-03-10T11:45:00Z&until=2026-03-10T12:00:01.001Z", u.Clipboard)
 
-	u.enter("q", "")
-	u.enter("since", "09:30")
-	u.click("run")
-	u.click("run")
+	u.Enter("q", "")
+	u.Enter("since", "09:30")
+	u.Click("run")
+	u.Click("run")
 	assert.Equal(t, []string{"", "#/search?topics=t&since=15m", "#/search?topics=t&since=2026-03-10T09:30:00Z"}, u.History)
 }
 
@@ -121,15 +94,15 @@ func TestNewSearchCancelsAPausedOneAndABadQueryDoesNot(t *testing.T) {
 	first := u.Last().ID
 	u.hits(0, 3)
 	u.stop(wire.StopPage, "c")
-	u.enter("q", "(")
-	u.click("run")
-	assert.Contains(t, u.text(), "parcel-2")
+	u.Enter("q", "(")
+	u.Click("run")
+	assert.Contains(t, u.Text(), "parcel-2")
 	assert.Len(t, u.Sent, 1)
 
-	u.enter("q", "x")
-	u.click("run")
+	u.Enter("q", "x")
+	u.Click("run")
 	assert.Contains(t, u.Sent, wire.Request{Type: wire.AskCancel, ID: first})
-	assert.NotContains(t, u.text(), "parcel-2")
+	assert.NotContains(t, u.Text(), "parcel-2")
 }
 
 func TestSearchGoesOnAfterACutAndShowsAndCountsEachRowOnce(t *testing.T) {
@@ -138,7 +111,7 @@ func TestSearchGoesOnAfterACutAndShowsAndCountsEachRowOnce(t *testing.T) {
 	u.Reply(wire.Reply{Type: wire.SayProgress, Progress: &wire.Progress{Totals: wire.Totals{Hits: 2, Scanned: 20, InRange: 20}, Cursor: "after-2"}})
 	u.hits(2, 4)
 	u.Cut()
-	assert.Regexp(t, "Reconnecting.*4 loaded rows", u.text())
+	assert.Regexp(t, "Reconnecting.*4 loaded rows", u.Text())
 
 	u.Wait(firstWait)
 	u.Greet()
@@ -146,7 +119,7 @@ func TestSearchGoesOnAfterACutAndShowsAndCountsEachRowOnce(t *testing.T) {
 	assert.Equal(t, wire.Caps{Limit: 98, ScanCap: 999_980}, u.Last().Search.Caps, "a cut grants no second budget")
 	u.hits(2, 5)
 	u.Reply(wire.Reply{Type: wire.SaySummary, Summary: &wire.Summary{Complete: true, EarlierHits: 2, Totals: wire.Totals{Hits: 3, Scanned: 30, InRange: 30}}})
-	assert.Regexp(t, "5 hits in 50 records.*5 loaded rows", u.text())
+	assert.Regexp(t, "5 hits in 50 records.*5 loaded rows", u.Text())
 }
 
 func TestPausedSearchLosesNothingWithItsSocket(t *testing.T) {
@@ -154,8 +127,8 @@ func TestPausedSearchLosesNothingWithItsSocket(t *testing.T) {
 	u.hits(0, 50)
 	u.stop(wire.StopPage, "page-1")
 	u.Cut()
-	assert.NotContains(t, u.text(), "Incomplete")
-	u.page.Handle(page.Event{Kind: page.Scroll, Name: listID, Top: 600})
+	assert.NotContains(t, u.Text(), "Incomplete")
+	u.Page.Handle(page.Event{Kind: page.Scroll, Name: listID, Top: 600})
 	u.Greet()
 	assert.Equal(t, "page-1", u.Last().Search.Cursor)
 }
@@ -164,12 +137,12 @@ func TestRefineWorksInSlices(t *testing.T) {
 	u := opened(t, "#/search?topics=t")
 	u.hits(0, 1000)
 	u.Tick = time.Millisecond
-	u.enter(refineInput, "99;")
-	require.Contains(t, u.text(), "checking…")
+	u.Enter(refineInput, "99;")
+	require.Contains(t, u.Text(), "checking…")
 	for range 20 {
 		u.Wait(0)
 	}
-	assert.Regexp(t, "10 of 1,000 loaded rows[^ ]", u.text())
+	assert.Regexp(t, "10 of 1,000 loaded rows[^ ]", u.Text())
 }
 
 func TestFindMoreStopsForAReasonItCanState(t *testing.T) {
@@ -182,22 +155,22 @@ func TestFindMoreStopsForAReasonItCanState(t *testing.T) {
 		"no more to load":          func(u user) { u.stop(wire.StopEnd, "with a partition offline") },
 		"gets no further":          func(u user) { u.stop(wire.StopByteCap, "a") },
 		"as many as one try loads": func(u user) { u.hits(100, 100+huntRows); u.stop(wire.StopLimit, "b") },
-		"Cancelled":                func(u user) { u.click("cancel"); u.stop(wire.StopCancelled, "b") },
-		"Incomplete":               func(u user) { u.Cut(); u.click("cancel") },
+		"Cancelled":                func(u user) { u.Click("cancel"); u.stop(wire.StopCancelled, "b") },
+		"Incomplete":               func(u user) { u.Cut(); u.Click("cancel") },
 	} {
 		u := opened(t, "#/search?topics=t&refine=parcel-25;")
 		u.hits(0, 10)
 		u.stop(wire.StopLimit, "a")
-		u.click("hunt")
+		u.Click("hunt")
 		proxy(u)
-		assert.Contains(t, u.text(), want)
-		assert.NotContains(t, u.text(), "Scanning", want)
+		assert.Contains(t, u.Text(), want)
+		assert.NotContains(t, u.Text(), "Scanning", want)
 	}
 }
 
 func TestRefineJoinsAPlainTextQueryWithoutChangingEither(t *testing.T) {
 	u := opened(t, "#/search?topics=t&q=a%20OR%20b&fixed=1&refine=c%20OR%20d")
-	u.click("promote")
+	u.Click("promote")
 	assert.Equal(t, `"a OR b" (c OR d)`, u.Last().Search.Query)
 	assert.False(t, u.Last().Search.Fixed)
 	assert.NotContains(t, u.Link(), "refine")

@@ -14,10 +14,10 @@ func TestOnlyACancelThatTheUserDidNotAskForIsContinued(t *testing.T) {
 		u := opened(t, "#/search?topics=t")
 		u.hits(0, 1)
 		if asked {
-			u.click("cancel")
+			u.Click("cancel")
 		}
 		u.stop(wire.StopCancelled, "c")
-		assert.Contains(t, u.text(), want)
+		assert.Contains(t, u.Text(), want)
 		u.Wait(firstWait)
 		assert.Equal(t, !asked, u.Last().Search != nil && u.Last().Search.Cursor == "c")
 	}
@@ -37,7 +37,7 @@ func TestSearchBacksOffAndThenLeavesItToTheUser(t *testing.T) {
 		u.Reply(wire.Reply{Type: wire.SayError, Error: wire.Errorf(wire.Unavailable, "no broker answers")})
 	}
 	assert.Equal(t, []time.Duration{1, 2, 4, 8, 16, 32, 32, 32}, waits)
-	assert.Regexp(t, "Incomplete No broker answers.*Retry.*parcel-0", u.text())
+	assert.Regexp(t, "Incomplete No broker answers.*Retry.*parcel-0", u.Text())
 }
 
 func TestSearchCutBeforeItsFirstCursorKeepsItsRowsUntilNewOnesCome(t *testing.T) {
@@ -46,7 +46,7 @@ func TestSearchCutBeforeItsFirstCursorKeepsItsRowsUntilNewOnesCome(t *testing.T)
 	u.Cut()
 	u.Wait(firstWait)
 	u.Greet()
-	assert.Contains(t, u.text(), "parcel-6")
+	assert.Contains(t, u.Text(), "parcel-6")
 	u.hits(4, 7)
-	assert.Regexp(t, "3 loaded rows.*parcel-4;.*parcel-5;.*parcel-6;", u.text())
+	assert.Regexp(t, "3 loaded rows.*parcel-4;.*parcel-5;.*parcel-6;", u.Text())
 }

@@ -19,20 +19,20 @@ func counted(records, unread int64, cursor string) *wire.Counted {
 func TestPartialCountNeverLooksWhole(t *testing.T) {
 	v := open(t, "#/count/orders")
 	v.Reply(wire.Reply{Type: wire.SayCounting, Progress: &wire.Progress{Planned: 22, Remaining: 11}, Count: counted(11, 11, "")})
-	assert.Contains(t, v.text(), "at least 11")
-	assert.Contains(t, v.html(), `aria-valuenow="50"`)
+	assert.Contains(t, v.Text(), "at least 11")
+	assert.Contains(t, v.HTML(), `aria-valuenow="50"`)
 
-	v.do(page.Click, "count-cancel", "")
+	v.Click("count-cancel")
 	assert.Equal(t, wire.AskCancel, v.Last().Type)
 	v.Reply(wire.Reply{Type: wire.SayCount, Count: counted(12, 10, "next")})
-	assert.Regexp(t, "Partial.*Continue.*at least 12.*0 compacted so far.*10 unread.*orders holds at least 12 records", v.text())
+	assert.Regexp(t, "Partial.*Continue.*at least 12.*0 compacted so far.*10 unread.*orders holds at least 12 records", v.Text())
 
-	v.do(page.Click, "count-continue", "")
+	v.Click("count-continue")
 	assert.Equal(t, "next", v.Last().Count.Cursor)
 	v.Reply(wire.Reply{Type: wire.SayCount, Count: counted(22, 0, "")})
-	assert.Contains(t, v.text(), "Complete")
-	assert.NotRegexp(t, "at least|so far|Continue|unread", v.text())
-	v.do(page.Click, "count-copy", "")
+	assert.Contains(t, v.Text(), "Complete")
+	assert.NotRegexp(t, "at least|so far|Continue|unread", v.Text())
+	v.Click("count-copy")
 	assert.Contains(t, v.Clipboard, "orders holds 22 records. Its end offsets add up to 35")
 }
 
@@ -42,50 +42,50 @@ func TestCutCountGoesOnFromItsLastCursorOverTheSameTimes(t *testing.T) {
 	assert.Equal(t, &want, v.Last().Count)
 	v.Reply(wire.Reply{Type: wire.SayCounting, Progress: &wire.Progress{Cursor: "half"}, Count: counted(11, 11, "")})
 	v.Cut()
-	assert.Regexp(t, "Incomplete.*was cut.*at least 11", v.text())
+	assert.Regexp(t, "Incomplete.*was cut.*at least 11", v.Text())
 	v.Wait(time.Minute)
 	v.Greet()
-	v.do(page.Click, "count-continue", "")
+	v.Click("count-continue")
 	want.Cursor = "half"
 	assert.Equal(t, &want, v.Last().Count)
 
 	v.Reply(wire.Reply{Type: wire.SayError, Error: wire.Errorf(wire.BadCursor, "the topic was made again")})
-	assert.Contains(t, v.text(), "Retry")
-	v.do(page.Click, ui.CopyLinkEvent, "")
+	assert.Contains(t, v.Text(), "Retry")
+	v.Click(ui.CopyLinkEvent)
 	assert.Equal(t, apptest.Site+"#/count/orders?since=2026-03-10T10:00:00Z&headers=1", v.Clipboard)
 }
 
 func TestTopicPageCountsOnlyWhenAskedAndBackUndoesThat(t *testing.T) {
 	v := open(t, "#/topic/orders?hours=1")
 	v.sample(wire.Topic{})
-	v.do(page.Input, sinceInput, "soonish")
-	v.do(page.Submit, "count", "")
-	assert.Contains(t, v.html(), "count-mistake")
+	v.Enter(sinceInput, "soonish")
+	v.Do(page.Submit, "count", "")
+	assert.Contains(t, v.HTML(), "count-mistake")
 	assert.Len(t, v.Sent, 1)
 
-	v.do(page.Input, sinceInput, " 1h ")
-	v.do(page.Submit, "count", "")
+	v.Enter(sinceInput, " 1h ")
+	v.Do(page.Submit, "count", "")
 	assert.Equal(t, "#/topic/orders?hours=1&since=1h&count=1", v.Link())
-	v.follow(v.Link() + "&settings=2")
-	v.follow("#/topic/orders?hours=1")
+	v.Follow(v.Link() + "&settings=2")
+	v.Follow("#/topic/orders?hours=1")
 	assert.Equal(t, []wire.Ask{wire.AskTopic, wire.AskCount, wire.AskCancel}, asks(v.Sent))
-	assert.NotContains(t, v.text(), "Cancel")
+	assert.NotContains(t, v.Text(), "Cancel")
 }
 
 func TestCountOfUnreachablePartitionsIsNotZero(t *testing.T) {
 	v := open(t, "#/count/orders")
 	v.Reply(wire.Reply{Type: wire.SayCount, Count: &wire.Counted{Topic: "orders", Missing: 3}})
-	assert.Regexp(t, "Partial.*offsetsunknown.*spanunknown.*Recordsunknown.*could not be counted", v.text())
+	assert.Regexp(t, "Partial.*offsetsunknown.*spanunknown.*Recordsunknown.*could not be counted", v.Text())
 }
 
 func TestCountCancelledInTheQueueShowsNoZerosAndLosesNothing(t *testing.T) {
 	v := open(t, "#/count/orders")
 	v.Reply(wire.Reply{Type: wire.SayCount, Count: &wire.Counted{Topic: "orders"}})
-	assert.Regexp(t, "offsetsunknown.*spanunknown", v.text())
+	assert.Regexp(t, "offsetsunknown.*spanunknown", v.Text())
 
-	v.do(page.Submit, "count", "")
+	v.Do(page.Submit, "count", "")
 	v.Reply(wire.Reply{Type: wire.SayCount, Count: counted(12, 10, "next")})
-	v.do(page.Click, "count-continue", "")
+	v.Click("count-continue")
 	v.Reply(wire.Reply{Type: wire.SayCount, Count: &wire.Counted{Topic: "orders", Cursor: "next"}})
-	assert.Regexp(t, "Partial.*Continue.*at least 12", v.text())
+	assert.Regexp(t, "Partial.*Continue.*at least 12", v.Text())
 }

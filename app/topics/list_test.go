@@ -8,45 +8,18 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 
 	"kafseek/app/apptest"
 	"kafseek/app/page"
-	"kafseek/app/route"
 	"kafseek/shared/record"
 	"kafseek/shared/wire"
 )
 
 var noon = record.Instant(time.Date(2026, 3, 10, 12, 0, 0, 0, time.UTC).UnixMilli())
 
-// visit is the page in a fake tab.
-type visit struct {
-	*apptest.Tab
-	t    testing.TB
-	page page.Page
-}
+type visit struct{ apptest.Visit }
 
-func open(t testing.TB, link string) visit {
-	tab, env := apptest.New()
-	v := visit{tab, t, NewPage(env)}
-	env.Client.Connect()
-	tab.Greet()
-	v.follow(link)
-	return v
-}
-
-func (v visit) follow(link string) {
-	r, err := route.Parse(link)
-	require.NoError(v.t, err)
-	v.page.Open(r)
-}
-
-func (v visit) do(kind page.Kind, name, value string) {
-	require.True(v.t, v.page.Handle(page.Event{Kind: kind, Name: name, Value: value}), name)
-}
-
-func (v visit) html() string { return apptest.HTML(v.page.View()...) }
-func (v visit) text() string { return apptest.Text(v.page.View()...) }
+func open(t testing.TB, link string) visit { return visit{apptest.Open(t, NewPage, link)} }
 
 func (v visit) list(rows ...wire.TopicRow) {
 	v.Reply(wire.Reply{Type: wire.SayTopics, Topics: &wire.TopicList{Topics: rows, SampledAt: &noon}})
@@ -56,7 +29,7 @@ var rowName = regexp.MustCompile(`id="topic-row-([^"]*)"`)
 
 func (v visit) names() string {
 	var names []string
-	for _, match := range rowName.FindAllStringSubmatch(v.html(), -1) {
+	for _, match := range rowName.FindAllStringSubmatch(v.HTML(), -1) {
 		names = append(names, match[1])
 	}
 	return strings.Join(names, " ")
@@ -86,12 +59,12 @@ func TestLinkFiltersAndSortsWithUnknownsLast(t *testing.T) {
 func TestSortingAndFilteringWriteTheLinkAndAskNothing(t *testing.T) {
 	v := open(t, "#/topics")
 	v.list(sized("a", 1), sized("b", 2))
-	v.do(page.Input, filterInput, "a b")
-	v.do(page.Click, "sort", "size")
+	v.Enter(filterInput, "a b")
+	v.Do(page.Click, "sort", "size")
 	assert.Equal(t, "b a", v.names())
-	v.do(page.Click, "sort", "size")
+	v.Do(page.Click, "sort", "size")
 	assert.Equal(t, []string{"#/topics?filter=a%20b", "#/topics?filter=a%20b&sort=size", "#/topics?filter=a%20b&sort=-size"}, v.History)
-	v.follow(v.History[1])
+	v.Follow(v.History[1])
 	assert.Equal(t, "b a", v.names())
 	assert.Len(t, v.Sent, 1)
 }
@@ -99,13 +72,13 @@ func TestSortingAndFilteringWriteTheLinkAndAskNothing(t *testing.T) {
 func TestComingUnknownAndZeroAreThreeThings(t *testing.T) {
 	v := open(t, "#/topics")
 	v.list(wire.TopicRow{Name: "a", Health: wire.Healthy, Pending: true})
-	assert.Equal(t, 7, strings.Count(v.text(), "not known yet"))
+	assert.Equal(t, 7, strings.Count(v.Text(), "not known yet"))
 	v.list(wire.TopicRow{Name: "a", Health: wire.Healthy})
-	assert.Equal(t, 7, strings.Count(v.text(), "unknown"))
+	assert.Equal(t, 7, strings.Count(v.Text(), "unknown"))
 	zero := new(0.0)
 	v.list(wire.TopicRow{Name: "a", Health: wire.Healthy, OffsetSpan: new(int64(0)), Size: new(int64(0)), GroupCount: new(0), Flow: wire.Flow{WriteRate: zero, ByteRate: zero, ReadRate: zero}})
-	assert.NotContains(t, v.text(), "known")
-	assert.Contains(t, v.text(), "0 B0/s0 B/s0/sempty0")
+	assert.NotContains(t, v.Text(), "known")
+	assert.Contains(t, v.Text(), "0 B0/s0 B/s0/sempty0")
 }
 
 func TestCutListIsStaleThenDropsWhatWentMeanwhile(t *testing.T) {
@@ -113,14 +86,14 @@ func TestCutListIsStaleThenDropsWhatWentMeanwhile(t *testing.T) {
 	v.list(sized("a", 1), sized("b", 2), sized("c", 2))
 	v.Reply(wire.Reply{Type: wire.SayTopics, Topics: &wire.TopicList{Gone: []string{"c"}, SampledAt: &noon}})
 	v.Cut()
-	assert.Contains(t, v.text(), "stale")
+	assert.Contains(t, v.Text(), "stale")
 	v.Wait(time.Second)
 	v.Greet()
 	v.Reply(wire.Reply{Type: wire.SayTopics, Topics: &wire.TopicList{Topics: []wire.TopicRow{sized("b", 2)}}})
 	assert.Equal(t, "a b", v.names(), "more rows may follow")
 	v.list(sized("d", 1))
 	assert.Equal(t, "b d", v.names())
-	assert.NotContains(t, v.text(), "stale")
+	assert.NotContains(t, v.Text(), "stale")
 }
 
 func manyRows() (rows []wire.TopicRow) {
@@ -135,9 +108,9 @@ func TestOnlyRowsInViewAreDrawnAndKeysReachTheRest(t *testing.T) {
 	v.list(manyRows()...)
 	assert.Less(t, len(strings.Fields(v.names())), 50)
 	for range 100 {
-		v.do(page.Key, "", "j")
+		v.Do(page.Key, "", "j")
 	}
-	v.do(page.Key, "", "k")
+	v.Do(page.Key, "", "k")
 	assert.Equal(t, linkID("t0098"), v.Focused)
 	assert.Contains(t, v.names(), "t0098")
 	assert.NotContains(t, v.names(), "t0000")
@@ -153,7 +126,7 @@ func BenchmarkSortFiveThousandTopics(b *testing.B) {
 	v := open(b, "#/topics")
 	v.list(manyRows()...)
 	for b.Loop() {
-		v.do(page.Click, "sort", "size")
-		v.page.View()
+		v.Do(page.Click, "sort", "size")
+		v.Page.View()
 	}
 }

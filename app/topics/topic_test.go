@@ -21,20 +21,20 @@ func asks(requests []wire.Request) (types []wire.Ask) {
 
 func TestWatchLastsAsLongAsItsTopicAndHoursAreShown(t *testing.T) {
 	v := open(t, "#/topics")
-	v.follow("#/topic/%20orders")
+	v.Follow("#/topic/%20orders")
 	assert.Equal(t, &wire.WatchTopic{Name: "orders", Hours: 6}, v.Last().Topic)
-	v.follow("#/topic/orders?partitions=2&hours=5")
-	v.follow("#/topic/orders?hours=24")
+	v.Follow("#/topic/orders?partitions=2&hours=5")
+	v.Follow("#/topic/orders?hours=24")
 	assert.Equal(t, 24, v.Last().Topic.Hours)
-	v.page.Leave()
+	v.Page.Leave()
 	assert.Equal(t, []wire.Ask{wire.AskTopics, wire.AskCancel, wire.AskTopic, wire.AskCancel, wire.AskTopic, wire.AskCancel}, asks(v.Sent))
 }
 
 func TestTopicThatCannotBeShownSaysWhy(t *testing.T) {
-	assert.Contains(t, open(t, "#/topic/").text(), "names no topic")
+	assert.Contains(t, open(t, "#/topic/").Text(), "names no topic")
 	v := open(t, "#/topic/ordres")
 	v.Reply(wire.Reply{Type: wire.SayError, Error: wire.Errorf(wire.NoSuchTopic, "there is no topic ordres")})
-	assert.Contains(t, v.text(), "There is no topic ordres")
+	assert.Contains(t, v.Text(), "There is no topic ordres")
 }
 
 func TestTrafficBarsLinkToTheirSearchAndNeverDrawUnknownAsZero(t *testing.T) {
@@ -48,14 +48,14 @@ func TestTrafficBarsLinkToTheirSearchAndNeverDrawUnknownAsZero(t *testing.T) {
 		"#/search?topics=orders&amp;since=2026-03-10T12:00:00.000Z&amp;until=2026-03-10T12:01:00.000Z",
 		"From 12:00: at least 4 offsets", "From 12:01: unknown", "From 12:02: 0 offsets", "Hatched: unknown",
 	} {
-		assert.Contains(t, v.html(), want)
+		assert.Contains(t, v.HTML(), want)
 	}
 	for _, step := range [][2]string{{"ArrowLeft", "bar-1"}, {"Home", "bar-2"}, {"ArrowLeft", "bar-2"}, {"End", "bar-0"}} {
-		v.do(page.Key, "bars", step[0])
+		v.Do(page.Key, "bars", step[0])
 		assert.Equal(t, step[1], v.Focused)
 	}
-	v.follow("#/topic/orders?hours=1")
-	assert.NotContains(t, v.html(), "From 12:00", "bars of other hours")
+	v.Follow("#/topic/orders?hours=1")
+	assert.NotContains(t, v.HTML(), "From 12:00", "bars of other hours")
 }
 
 func TestHotAndOfflinePartitionsStandOutAmongThousands(t *testing.T) {
@@ -66,12 +66,12 @@ func TestHotAndOfflinePartitionsStandOutAmongThousands(t *testing.T) {
 	s.Evenness.Shares[1777], s.Partitions[1999].Health = 1, wire.Offline
 	v := open(t, "#/topic/orders")
 	v.sample(s)
-	assert.Contains(t, v.html(), `class="hot" data-tip="Partition 1777: 100%"`)
-	assert.Contains(t, v.text(), "1999 offlinenone")
-	assert.Contains(t, v.text(), "1 to 50 of 2,000")
-	v.follow("#/topic/orders?partitions=99&tz=utc")
-	assert.Contains(t, v.html(), `"#/topic/orders?partitions=39"`)
-	assert.Contains(t, v.text(), "1,951 to 2,000 of 2,000")
+	assert.Contains(t, v.HTML(), `class="hot" data-tip="Partition 1777: 100%"`)
+	assert.Contains(t, v.Text(), "1999 offlinenone")
+	assert.Contains(t, v.Text(), "1 to 50 of 2,000")
+	v.Follow("#/topic/orders?partitions=99&tz=utc")
+	assert.Contains(t, v.HTML(), `"#/topic/orders?partitions=39"`)
+	assert.Contains(t, v.Text(), "1,951 to 2,000 of 2,000")
 }
 
 func TestOverridesComeFirstAndWhatKafkaSaysStaysText(t *testing.T) {
@@ -81,12 +81,12 @@ func TestOverridesComeFirstAndWhatKafkaSaysStaysText(t *testing.T) {
 		Groups:   []wire.Group{{GroupRow: wire.GroupRow{Name: "<img>/a"}}},
 		AtRisk:   []wire.Risk{{Group: "<img>/a", Text: "Its records go soon."}},
 	})
-	text := v.text()
+	text := v.Text()
 	assert.Contains(t, text, "1000 (1 s)override of -1 (no limit)")
 	assert.Less(t, strings.Index(text, "retention.ms"), strings.Index(text, "cleanup.policy"))
 	assert.Contains(t, text, "Its records go soon.")
-	assert.Contains(t, v.html(), `href="#/group/%3Cimg%3E%2Fa"`)
-	assert.NotRegexp(t, "<img|<b>", v.html())
+	assert.Contains(t, v.HTML(), `href="#/group/%3Cimg%3E%2Fa"`)
+	assert.NotRegexp(t, "<img|<b>", v.HTML())
 }
 
 func TestWhatIsOnItsWayIsToldFromWhatCannotBeKnown(t *testing.T) {
@@ -98,6 +98,6 @@ func TestWhatIsOnItsWayIsToldFromWhatCannotBeKnown(t *testing.T) {
 	} {
 		v := open(t, "#/topic/orders")
 		v.sample(s)
-		assert.Regexp(t, want, v.text())
+		assert.Regexp(t, want, v.Text())
 	}
 }

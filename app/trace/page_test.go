@@ -12,7 +12,6 @@ import (
 	"kafseek/app/apptest"
 	"kafseek/app/page"
 	recordview "kafseek/app/record"
-	"kafseek/app/route"
 	"kafseek/shared/record"
 	"kafseek/shared/report"
 	"kafseek/shared/wire"
@@ -20,32 +19,9 @@ import (
 
 const usualLink = "#/trace?id=o-1&topics=a,b"
 
-type screen struct {
-	*apptest.Tab
-	page.Page
-	t *testing.T
-}
+type screen struct{ apptest.Visit }
 
-func open(t *testing.T, link string) screen {
-	tab, env := apptest.New()
-	s := screen{tab, NewPage(env), t}
-	env.Client.Connect()
-	s.follow(link)
-	tab.Greet()
-	return s
-}
-
-func (s screen) follow(link string) {
-	r, err := route.Parse(link)
-	require.NoError(s.t, err)
-	s.Open(r)
-}
-
-func (s screen) text() string { return apptest.Text(s.View()...) }
-func (s screen) html() string { return apptest.HTML(s.View()...) }
-func (s screen) click(name, value string) {
-	s.Handle(page.Event{Kind: page.Click, Name: name, Value: value})
-}
+func open(t *testing.T, link string) screen { return screen{apptest.Open(t, NewPage, link)} }
 
 // answer replies with a whole trace of one sighting, after a change to it.
 func (s screen) answer(say wire.Say, change func(*wire.Traced)) {
@@ -77,7 +53,7 @@ func TestBadLinkNamesItsFaultAndAsksNothing(t *testing.T) {
 		"&watch=long": "Watch: ", "&pipeline=p": "both a pipeline and topics",
 	} {
 		s := open(t, usualLink+extra)
-		assert.Contains(t, s.text(), want)
+		assert.Contains(t, s.Text(), want)
 		assert.Empty(t, s.Sent, extra)
 	}
 }
@@ -86,10 +62,10 @@ func TestVerdictFirmsUpOverSightingsThatAreThereAtOnce(t *testing.T) {
 	s := open(t, usualLink)
 	s.answer(wire.SayTracing, func(t *wire.Traced) { t.Verdict.Provisional, t.WatchedMs = true, 4200 })
 	for _, want := range []string{"No consumer, so far", "Watching the commits: 4 s of 15 s", "a/0@7", "Cancel"} {
-		assert.Contains(t, s.text(), want)
+		assert.Contains(t, s.Text(), want)
 	}
 	s.answer(wire.SayTrace, asItIs)
-	assert.Contains(t, s.text(), "No consumerReached a.")
+	assert.Contains(t, s.Text(), "No consumerReached a.")
 }
 
 func TestPictureSaysInWordsWhatItDraws(t *testing.T) {
@@ -117,7 +93,7 @@ func TestPictureSaysInWordsWhatItDraws(t *testing.T) {
 	} {
 		s := open(t, usualLink)
 		s.answer(wire.SayTrace, change)
-		assert.Contains(t, s.text(), want)
+		assert.Contains(t, s.Text(), want)
 	}
 }
 
@@ -128,40 +104,40 @@ func TestThousandEmptyLanesHideNeitherAHitNorAGap(t *testing.T) {
 			t.Topics = append(t.Topics, wire.TracedTopic{Topic: fmt.Sprint("t", i), Complete: i < 999})
 		}
 	})
-	assert.Contains(t, s.text(), "t999incomplete")
-	assert.Contains(t, s.text(), "988 more topics with no hit")
+	assert.Contains(t, s.Text(), "t999incomplete")
+	assert.Contains(t, s.Text(), "988 more topics with no hit")
 }
 
 func TestIncompleteExplainsItselfAndContinuesFromTheCursor(t *testing.T) {
 	s := open(t, usualLink)
 	s.answer(wire.SayTrace, func(t *wire.Traced) { t.Complete, t.Stop, t.Cursor = false, wire.StopScanCap, "c1" })
-	assert.Contains(t, s.text(), "Incomplete")
-	assert.Contains(t, s.text(), "It stopped at the scan cap.Continue")
-	s.click("continue", "")
+	assert.Contains(t, s.Text(), "Incomplete")
+	assert.Contains(t, s.Text(), "It stopped at the scan cap.Continue")
+	s.Click("continue")
 	assert.Equal(t, "c1", s.Last().Trace.Cursor)
 	s.answer(wire.SayTrace, asItIs)
-	assert.NotContains(t, s.text(), "Incomplete")
+	assert.NotContains(t, s.Text(), "Incomplete")
 }
 
 func TestAddedIDJoinsTheLinkUntilAnotherMessageIsTyped(t *testing.T) {
 	s := open(t, usualLink)
 	s.answer(wire.SayTrace, asItIs)
-	s.click("add-id", "t 9")
+	s.Do(page.Click, "add-id", "t 9")
 	assert.Equal(t, []string{"o-1", "t 9"}, s.Last().Trace.IDs)
 	assert.Equal(t, "#/trace?id=o-1&id=t%209&topics=a,b", s.Link())
-	s.Handle(page.Event{Kind: page.Input, Name: idInput, Value: "o-2"})
-	s.click("run", "")
+	s.Enter(idInput, "o-2")
+	s.Click("run")
 	assert.Equal(t, []string{"o-2"}, s.Last().Trace.IDs)
 }
 
 func TestCopiedLinkFreezesARangeThatCoversEverySighting(t *testing.T) {
 	s := open(t, usualLink)
 	s.answer(wire.SayTrace, asItIs)
-	s.click("sighting", "a/0/7")
-	s.click("copy-link", "")
+	s.Do(page.Click, "sighting", "a/0/7")
+	s.Click("copy-link")
 	link := apptest.Site + usualLink + "&since=2026-03-10T11:00:00Z&until=2026-03-10T12:00:00.501Z&open=a/0/7"
 	assert.Equal(t, link, s.Clipboard)
-	s.click("copy-markdown", "")
+	s.Click("copy-markdown")
 	assert.Contains(t, s.Clipboard, "**Trace of `o-1`: no-consumer**")
 	assert.Contains(t, s.Clipboard, "<"+link+">")
 }
@@ -170,20 +146,20 @@ func TestOnlyAWebAddressBecomesTheLogLink(t *testing.T) {
 	for url, want := range map[string]bool{"https://logs.example/?q=a": true, "HTTP://logs.example": true, "javascript:alert(1)": false, "": false} {
 		s := open(t, usualLink)
 		s.answer(wire.SayTrace, func(t *wire.Traced) { t.Next = &wire.NextStep{LogURL: url} })
-		assert.Equal(t, want, strings.Contains(s.html(), "Open the logs"), url)
+		assert.Equal(t, want, strings.Contains(s.HTML(), "Open the logs"), url)
 	}
 }
 
 func TestLeavingCancelsAWatchButKeepsAnAnswer(t *testing.T) {
 	s := open(t, usualLink)
-	s.Leave()
+	s.Page.Leave()
 	assert.Equal(t, wire.AskCancel, s.Last().Type)
-	s.follow(usualLink)
+	s.Follow(usualLink)
 	s.answer(wire.SayTrace, asItIs)
-	s.Leave()
-	s.follow(usualLink)
+	s.Page.Leave()
+	s.Follow(usualLink)
 	assert.Len(t, s.Sent, 3)
-	assert.Contains(t, s.text(), "Reached a.")
+	assert.Contains(t, s.Text(), "Reached a.")
 }
 
 func TestCutMarksTheAnswerStaleAndResumesAFewTimes(t *testing.T) {
@@ -191,25 +167,25 @@ func TestCutMarksTheAnswerStaleAndResumesAFewTimes(t *testing.T) {
 	s.answer(wire.SayTracing, asItIs)
 	for range mostResumes + 2 {
 		s.Cut()
-		assert.Contains(t, s.text(), "No consumer, stale")
+		assert.Contains(t, s.Text(), "No consumer, stale")
 		s.Wait(time.Minute)
 		s.Greet()
 	}
 	assert.Len(t, s.Sent, 1+mostResumes)
-	s.click("continue", "")
+	s.Click("continue")
 	s.answer(wire.SayTrace, asItIs)
-	assert.NotContains(t, s.text(), "stale")
+	assert.NotContains(t, s.Text(), "stale")
 }
 
 func TestNeighbourOpensBesideTheTraceAndThePanelIsInItsLink(t *testing.T) {
 	s := open(t, usualLink)
 	s.answer(wire.SayTrace, asItIs)
-	s.click("sighting", "a/0/7")
-	s.click("record-tab", "around")
+	s.Do(page.Click, "sighting", "a/0/7")
+	s.Do(page.Click, "record-tab", "around")
 	assert.Equal(t, usualLink+"&open=a/0/7&show=around", s.Link())
 	s.Reply(wire.Reply{Type: wire.SayHits, Hits: []record.Hit{{Topic: "a", Offset: 8}}})
-	require.Contains(t, s.html(), `data-on-click="record-open"`)
-	s.click("record-open", "a/0/8")
+	require.Contains(t, s.HTML(), `data-on-click="record-open"`)
+	s.Do(page.Click, "record-open", "a/0/8")
 	assert.Equal(t, usualLink+"&open=a/0/8", s.Link())
 	assert.Subset(t, s.Page.(page.Keyed).Keys(), recordview.Keys())
 }
