@@ -42,6 +42,7 @@ func (p *Page) Open(r route.Route) {
 	for _, f := range p.template.fields {
 		p.values[f.name] = r.Get(f.name)
 	}
+	p.values["to"] = r.Time("to", p.env.Browser.Now())
 	if p.link() == p.asked {
 		return // another page of the same plan's changes
 	}

@@ -29,6 +29,7 @@ func TestLinkAsTypedAsksForItsPlan(t *testing.T) {
 		"kind=partitions&topic=a&total=12":                                          `{"partitions":{"topic":"a","total":12}}`,
 		"kind=elect":                                                                `{"elect":{}}`,
 		"kind=reset&group=g&topic=a&to=14:14":                                       `{"reset":{"group":"g","topic":"a","to":"2026-03-10 14:14:00.000 +05:30"}}`,
+		"kind=reset&group=g&topic=a&to=2026-03-10T12:00:00+02:00":                   `{"reset":{"group":"g","topic":"a","to":"2026-03-10 15:30:00.000 +05:30"}}`,
 		"kind=reset&group=g&topic=a&to=Now":                                         `{"reset":{"group":"g","topic":"a","to":"now"}}`,
 		"kind=reset&group=g&topic=a&to=beginning":                                   `{"reset":{"group":"g","topic":"a","to":"beginning"}}`,
 		"kind=reset&group=g&topic=a&partition=0&offset=0":                           `{"reset":{"group":"g","topic":"a","partition":0,"offset":0}}`,

@@ -24,9 +24,14 @@ type question struct {
 	headersOnly  bool
 }
 
-func questionOf(r route.Route) (question, error) {
+func questionOf(r route.Route, now time.Time) (question, error) {
 	headersOnly, err := r.Flag("headers")
-	return question{strings.TrimSpace(r.Get("since")), strings.TrimSpace(r.Get("until")), headersOnly}, err
+	return question{strings.TrimSpace(r.Time("since", now)), strings.TrimSpace(r.Time("until", now)), headersOnly}, err
+}
+
+// reread is what opening the question's link would give.
+func (q question) reread(now time.Time) question {
+	return question{route.LocalTime(q.since, now), route.LocalTime(q.until, now), q.headersOnly}
 }
 
 // into puts the question in a link. That of a topic counts only with count=1.
@@ -57,11 +62,12 @@ type counter struct {
 
 // open shows a link's count. One that is on screen already is left alone.
 func (c *counter) open(topic string, r route.Route) {
-	q, err := questionOf(r)
+	now := c.env.Browser.Now()
+	q, err := questionOf(r, now)
 	wanted, _ := r.Flag("count")
 	wanted = wanted || r.Page == CountRoute
 	switch {
-	case wanted && err == nil && c.asked != nil && *c.asked == q:
+	case wanted && err == nil && c.asked != nil && c.asked.reread(now) == q:
 	case !wanted && c.asked == nil && c.topic == topic: // what is being typed stays
 	default:
 		c.forget()

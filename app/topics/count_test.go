@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"kafseek/app/apptest"
 	"kafseek/app/page"
@@ -88,4 +89,19 @@ func TestCountCancelledInTheQueueShowsNoZerosAndLosesNothing(t *testing.T) {
 	v.Click("count-continue")
 	v.Reply(wire.Reply{Type: wire.SayCount, Count: &wire.Counted{Topic: "orders", Cursor: "next"}})
 	assert.Regexp(t, "Partial.*Continue.*at least 12", v.Text())
+}
+
+func TestPlusInALinksZoneIsKept(t *testing.T) {
+	v := open(t, "#/count/orders?since=2026-03-10T12:00:00+02:00&until=2026-03-10T16:30:00+05:30")
+	require.Len(t, v.Sent, 1)
+	assert.Equal(t, &wire.Count{Topic: "orders", Since: "2026-03-10T10:00:00Z", Until: "2026-03-10T11:00:00Z"}, v.Last().Count)
+}
+
+func TestTurningATablesPageKeepsTheCountOfATypedTime(t *testing.T) {
+	v := open(t, "#/topic/orders")
+	v.sample(wire.Topic{})
+	v.Enter(sinceInput, "2026-03-10T12:00:00+02:00")
+	v.Do(page.Submit, "count", "")
+	v.Follow(v.Link() + "&settings=2")
+	assert.Equal(t, []wire.Ask{wire.AskTopic, wire.AskCount}, asks(v.Sent))
 }
