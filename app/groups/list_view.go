@@ -1,6 +1,7 @@
 package groups
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 
@@ -30,7 +31,7 @@ func (p *listPage) headView() g.Node {
 		notices = append(notices, ui.Notice(ui.Warning, p.problem.Error()))
 	}
 	if len(p.roster.all()) > 0 {
-		notices = append(notices, p.watch.Stale())
+		notices = append(notices, p.watch.Stale(), ui.Warnings(p.roster.errors))
 	}
 	return g.Group{
 		h.Div(h.ID("groups-bar"),
@@ -39,7 +40,7 @@ func (p *listPage) headView() g.Node {
 				ui.TextInput(filterInput, p.filter, h.Aria("label", "Filter"), h.Placeholder("Filter by group or topic"))),
 			onlyLagBox(p.onlyLag),
 			h.Div(h.Class("tally"), h.P(h.Role("status"), g.Text(p.countWords())), p.tallyView())),
-		h.Div(h.ID("groups-notices"), notices, ui.Warnings(p.roster.errors)),
+		h.Div(h.ID("groups-notices"), notices),
 	}
 }
 
@@ -54,7 +55,7 @@ func (p *listPage) countWords() string {
 		words = amount.Count(int64(shown)) + " of " + words
 	}
 	switch {
-	case p.watch.Failure != nil && all == 0:
+	case all == 0 && (p.watch.Failure != nil || p.roster.sampledAt != nil && len(p.roster.errors) > 0):
 		return "Not listed"
 	case p.watch.Failure != nil:
 		return words + ", stale"
@@ -91,9 +92,9 @@ func (p *listPage) tableView() g.Node {
 	case none && p.watch.Failure != nil:
 		return ui.Failed("The groups could not be listed", p.watch.Failure, ui.Button(ui.RetryEvent, "primary", g.Text("Retry")))
 	case none && p.roster.sampledAt == nil:
-		return ui.Blank(ui.Busy, "Listing the groups…", "They appear as each broker answers.")
+		return ui.Blank(ui.Busy, "Listing the groups…", cmp.Or(strings.Join(p.roster.errors, " "), "They appear as each broker answers."))
 	case none && len(p.roster.errors) > 0:
-		return ui.Blank(ui.Warning, "No groups were seen, but some may be missing", report.OutsideKafka)
+		return ui.Blank(ui.Failure, "No group could be listed", strings.Join(p.roster.errors, " "))
 	case none:
 		return ui.Blank(ui.Plain, "No consumer groups", report.OutsideKafka)
 	case len(p.rows()) == 0:

@@ -66,7 +66,7 @@ func TestListSaysWhatItDoesNotKnow(t *testing.T) {
 		"Listing the groups":                                               {},
 		"1 group so far":                                                   {Groups: []wire.GroupRow{{Name: "new", Pending: true}}},
 		"No consumer groups" + report.OutsideKafka:                         whole(),
-		"some may be missing" + report.OutsideKafka:                        {SampledAt: record.At(0), Errors: []string{"Broker 2 is down."}},
+		"No group could be listedBroker 2 is down.":                        {SampledAt: record.At(0), Errors: []string{"Broker 2 is down."}},
 		"shutunreadableunknownunknownThe group could not be read: denied.": mixed,
 		"≥ 4": whole(wire.GroupRow{Lag: new(int64(4)), Uncounted: 1}),
 	} {
@@ -74,6 +74,13 @@ func TestListSaysWhatItDoesNotKnow(t *testing.T) {
 		s.list(change)
 		assert.Contains(t, s.Text(), want)
 	}
+}
+
+func TestListThatCouldNotBeReadIsNotZeroGroups(t *testing.T) {
+	s := open(t, "#/groups")
+	s.list(wire.GroupList{SampledAt: record.At(0), Errors: []string{"Cannot reach Kafka."}})
+	assert.NotContains(t, s.Text(), "0 groups")
+	assert.Equal(t, 1, strings.Count(s.Text(), "Cannot reach Kafka."))
 }
 
 func TestFilterGoesIntoTheLink(t *testing.T) {

@@ -108,6 +108,8 @@ func (p *Page) clickSearch(e page.Event) bool {
 		p.amend(func(f *form) { f.topics = e.Value })
 	case histogram.ZoomOutEvent:
 		p.zoomOut()
+	case "list-topics":
+		p.picker.Load()
 	case "hunt":
 		p.startHunt()
 	case "promote":

@@ -175,3 +175,12 @@ func TestRefineJoinsAPlainTextQueryWithoutChangingEither(t *testing.T) {
 	assert.False(t, u.Last().Search.Fixed)
 	assert.NotContains(t, u.Link(), "refine")
 }
+
+func TestFirstPageSaysThatKafkaIsDownUntilItAnswers(t *testing.T) {
+	u := opened(t, "#/search")
+	u.Reply(wire.Reply{Type: wire.SayError, Error: wire.Errorf(wire.Unavailable, "cannot reach Kafka")})
+	assert.Contains(t, u.Text(), "Cannot reach Kafka")
+	u.Click("list-topics")
+	u.Reply(wire.Reply{Type: wire.SayTopicNames})
+	assert.NotContains(t, u.Text(), "Cannot reach Kafka")
+}

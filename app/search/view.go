@@ -42,7 +42,7 @@ func (p *Page) View() []page.Region {
 func (p *Page) tableView() g.Node {
 	switch {
 	case p.scan == nil:
-		return p.welcomeView()
+		return g.Group{p.kafkaNotice(), p.welcomeView()}
 	case p.shown() == 0:
 		return p.blankView()
 	}

@@ -7,6 +7,7 @@ import (
 	h "maragu.dev/gomponents/html"
 
 	"kafseek/app/route"
+	"kafseek/app/ui"
 	"kafseek/shared/when"
 	"kafseek/shared/wire"
 )
@@ -50,6 +51,15 @@ func (p *Page) welcomeView() g.Node {
 			h.Section(h.H3(g.Text("Keys")), h.Dl(g.Map(keys, func(k [2]string) g.Node {
 				return g.Group{h.Dt(g.Map(strings.Fields(k[0]), func(key string) g.Node { return h.Kbd(g.Text(key)) })), h.Dd(g.Text(k[1]))}
 			}))))))
+}
+
+// kafkaNotice says at once that no search could run. A proxy that is down is the shell's to report.
+func (p *Page) kafkaNotice() g.Node {
+	failure := p.picker.Failure()
+	if failure == nil || failure.Code != wire.Unavailable {
+		return nil
+	}
+	return ui.Notice(ui.Failure, failure.Message, ui.Button("list-topics", "small", g.Text("Retry")))
 }
 
 func smallExample(e wire.Example) g.Node {

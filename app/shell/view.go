@@ -72,7 +72,9 @@ func (s *Shell) connection() g.Node {
 	}
 	hello := s.env.Client.Hello()
 	return h.Div(h.ID("connection"), h.Class("connection "+string(tone)), g.If(hello.Version != "", h.Title("Kafseek proxy "+hello.Version)),
-		s.clusterView(), h.Span(h.Class("state"), g.Text(word)))
+		s.clusterView(),
+		// Beside the cluster's name, a bare "Connected" would vouch for Kafka.
+		h.Span(h.Class("state"), g.Text(word), g.If(tone == ui.Good, h.Span(g.Text(" to the proxy")))))
 }
 
 func (s *Shell) banner() g.Node {

@@ -22,7 +22,7 @@ type Picker struct {
 
 	env     page.Env
 	topics  []wire.TopicName
-	problem string // why the list is missing
+	failure *wire.Error // why the list is missing
 	listed  bool
 	listing bool
 
@@ -44,6 +44,9 @@ func NewPicker(env page.Env) *Picker { return &Picker{env: env, active: -1} }
 // Topics is the cluster's list as last fetched, internal topics last.
 func (p *Picker) Topics() []wire.TopicName { return p.topics }
 
+// Failure is why the last Load failed, if it did.
+func (p *Picker) Failure() *wire.Error { return p.failure }
+
 // Load fetches the list of topics, unless that is under way.
 func (p *Picker) Load() {
 	if p.listing {
@@ -51,9 +54,7 @@ func (p *Picker) Load() {
 	}
 	p.listing = true
 	p.env.Client.Ask(wire.Request{Type: wire.AskTopicNames}, func(reply wire.Reply) {
-		p.listing, p.problem = false, ""
-		if reply.Error != nil {
-			p.problem = reply.Error.Message
+		if p.listing, p.failure = false, reply.Error; reply.Error != nil {
 			return
 		}
 		p.listed, p.topics = true, reply.TopicNames

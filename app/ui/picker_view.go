@@ -46,8 +46,8 @@ func (p *Picker) menu() g.Node {
 
 func (p *Picker) hint() string {
 	switch {
-	case p.problem != "":
-		return "The list could not be fetched, but you can type a name. " + Sentence(p.problem)
+	case p.failure != nil:
+		return "The list could not be fetched, but you can type a name. " + Sentence(p.failure.Message)
 	case !p.listed:
 		return "Fetching the list of topics…"
 	case len(p.topics) == 0:
