@@ -2,6 +2,7 @@ package topics
 
 import (
 	"slices"
+	"sort"
 	"strconv"
 
 	g "maragu.dev/gomponents"
@@ -108,7 +109,7 @@ func (t *topic) groupsView() g.Node {
 		content = ui.Remark("No group was found with a commit or an assignment on this topic. " + report.OutsideKafka)
 	default:
 		groups := slices.Clone(s.Groups)
-		slices.SortStableFunc(groups, func(a, b wire.Group) int { return b.Status.Severity() - a.Status.Severity() })
+		sort.SliceStable(groups, func(i, j int) bool { return groups[i].Status.Severity() > groups[j].Status.Severity() })
 		content = t.ledger("Table of groups", "groups", len(groups), "Group", "Status", ">Lag", ">Oldest waiting", ">Read", "Reason", "Plan").
 			View(func(i int) []g.Node { return t.groupRow(&groups[i]) })
 	}
@@ -130,7 +131,7 @@ func (t *topic) groupRow(group *wire.Group) []g.Node {
 func (t *topic) partitionsView() g.Node {
 	s, loc := t.sample, t.env.Browser.Now().Location()
 	partitions := slices.Clone(s.Partitions)
-	slices.SortStableFunc(partitions, func(a, b wire.TopicPartition) int { return b.Health.Severity() - a.Health.Severity() })
+	sort.SliceStable(partitions, func(i, j int) bool { return partitions[i].Health.Severity() > partitions[j].Health.Severity() })
 	table := t.ledger("Table of partitions", "partitions", len(partitions),
 		"Partition", "Health", ">Leader", "Replicas", "In sync", ">Earliest offset", ">End offset", "Oldest", "Newest", ">Size", ">Written")
 	return ui.Tile("topic-partitions", "Partitions", g.Group{

@@ -3,6 +3,7 @@ package ui
 import (
 	"path"
 	"slices"
+	"sort"
 	"strings"
 
 	"kafseek/app/page"
@@ -58,14 +59,9 @@ func (p *Picker) Load() {
 			return
 		}
 		p.listed, p.topics = true, reply.TopicNames
-		slices.SortFunc(p.topics, func(a, b wire.TopicName) int {
-			switch {
-			case a.Internal == b.Internal:
-				return strings.Compare(a.Name, b.Name)
-			case a.Internal:
-				return 1
-			}
-			return -1
+		sort.SliceStable(p.topics, func(i, j int) bool {
+			a, b := p.topics[i], p.topics[j]
+			return b.Internal && !a.Internal || a.Internal == b.Internal && a.Name < b.Name
 		})
 		active := p.active
 		p.filter()

@@ -1,6 +1,6 @@
 package report
 
-import "slices"
+import "sort"
 
 // maxCauses bounds the notes of one kind.
 const maxCauses = 5
@@ -24,7 +24,7 @@ func (c *causes) add(cause, place string) {
 // notes gives a warning for each of the commonest causes and one for the rest.
 // Each starts with lead.
 func (c *causes) notes(lead string) (notes []Note) {
-	slices.SortStableFunc(c.order, func(a, b string) int { return len(c.places[b]) - len(c.places[a]) })
+	sort.SliceStable(c.order, func(i, j int) bool { return len(c.places[c.order[i]]) > len(c.places[c.order[j]]) })
 	var rest []string
 	for i, cause := range c.order {
 		if i < maxCauses {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sort"
 	"strings"
 	"time"
 )
@@ -65,7 +66,7 @@ var errShortYear = errors.New("without a four-digit year its parts could be in a
 
 // placeAroundMonth fills in a date whose month was given by name.
 func (d *date) placeAroundMonth(numbers []string) error {
-	slices.SortFunc(numbers, func(a, b string) int { return len(a) - len(b) })
+	sort.SliceStable(numbers, func(i, j int) bool { return len(numbers[i]) < len(numbers[j]) })
 	switch {
 	case len(numbers) == 0 || len(numbers) > 2 || len(numbers[0]) > 2:
 		return errUnknown

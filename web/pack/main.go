@@ -106,7 +106,7 @@ func store(path, content string) error {
 			return nil
 		}
 		var packed bytes.Buffer
-		packer := gzip.NewWriter(&packed)
+		packer, _ := gzip.NewWriterLevel(&packed, gzip.BestCompression) // it fails only for an unknown level
 		_, err := packer.Write(data)
 		if err = errors.Join(err, packer.Close()); err != nil {
 			return err
