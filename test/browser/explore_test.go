@@ -17,12 +17,6 @@ import (
 	"kafseek/shared/record"
 )
 
-// hold presses a key with Ctrl or Shift held.
-func (b *tab) hold(modifier kb.Modifier, key string) {
-	b.t.Helper()
-	call(b, input.DispatchKeyEvent, input.DispatchKeyEventParams{Type: input.DispatchKeyEventTypeRawKeyDown, Key: key, Modifiers: int64(modifier)})
-}
-
 // tailing waits until the proxy has fixed where a live tail starts.
 func (b *tab) tailing() {
 	b.t.Helper()
@@ -34,10 +28,7 @@ func (b *tab) exported(kind string) string {
 	b.t.Helper()
 	b.button("Export")
 	b.shot("export")
-	eval[bool](b, `window.file = null, URL.createObjectURL = blob => (window.file = blob, "#"), HTMLAnchorElement.prototype.click = () => {}, true`)
-	b.button(kind)
-	b.until(`window.file`)
-	return eval[string](b, `window.file.text()`)
+	return string(b.downloaded(kind))
 }
 
 func TestHistogramHatchesWhatIsUnreadAndZoomsByDragAndByKeys(t *testing.T) {

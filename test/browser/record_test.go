@@ -1,11 +1,9 @@
 package browser_test
 
 import (
-	"encoding/hex"
 	"strings"
 	"testing"
 
-	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 	"github.com/stretchr/testify/assert"
@@ -16,26 +14,6 @@ const (
 	menuItem = `[role="menuitem"]`
 	treeItem = value + ` [role="treeitem"]`
 )
-
-// stroke sends a key as one event, which the page can cancel.
-func (b *tab) stroke(key string) {
-	b.t.Helper()
-	call(b, input.DispatchKeyEvent, input.DispatchKeyEventParams{Type: input.DispatchKeyEventTypeKeyDown, Key: key})
-}
-
-func (b *tab) choose(selector, option string) {
-	b.t.Helper()
-	b.until(`(e => (e.value = %s, e.dispatchEvent(new Event("input"))))(document.querySelector(%s))`, option, selector)
-}
-
-// downloaded clicks a button and gives, in hex, the bytes that it hands to the browser.
-func (b *tab) downloaded(name string) string {
-	b.t.Helper()
-	eval[bool](b, `window.saved = null, URL.createObjectURL = blob => (window.saved = blob, "#"), HTMLAnchorElement.prototype.click = () => {}, true`)
-	b.button(name)
-	b.until(`window.saved`)
-	return eval[string](b, `window.saved.arrayBuffer().then(bytes => [...new Uint8Array(bytes)].map(b => b.toString(16).padStart(2, "0")).join(""))`)
-}
 
 func orderHistory(t *testing.T) string {
 	t.Helper()
@@ -103,8 +81,8 @@ func TestFormatCanBeOverriddenAndTheStoredBytesStayExact(t *testing.T) {
 	b.choose(`[data-part="Key"] select`, "int")
 	b.count(".refusals", 0)
 	b.see(treeItem, `"id": 9007199254740993`)
-	assert.Equal(t, hex.EncodeToString(stored), b.downloaded("Download the value"))
-	assert.Equal(t, "0000012c", b.downloaded("Download the key"))
+	assert.Equal(t, stored, b.downloaded("Download the value"))
+	assert.Equal(t, []byte{0, 0, 0x01, 0x2c}, b.downloaded("Download the key"))
 
 	b.click(value+" button", "Hex")
 	b.do(chromedp.Reload())

@@ -13,7 +13,6 @@ import (
 
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/emulation"
-	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/cdproto/log"
 	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/cdproto/runtime"
@@ -155,71 +154,6 @@ func (b *tab) texts(selector string) []string {
 func (b *tab) valueOf(selector string) string {
 	b.t.Helper()
 	return eval[string](b, `document.querySelector(%s).value`, selector)
-}
-
-// click presses the mouse on the first element that matches, and whose text or label starts with name.
-func (b *tab) click(selector, name string) {
-	b.t.Helper()
-	var point []float64
-	require.Eventually(b.t, func() bool {
-		point, _ = evaluate[[]float64](b, `(() => {
-			const e = [...document.querySelectorAll(%s)].find(e => (e.ariaLabel ?? e.textContent).startsWith(%s));
-			e.scrollIntoView({block: "nearest"});
-			const box = e.getBoundingClientRect(), point = [box.x + box.width / 2, box.y + box.height / 2];
-			return e.contains(document.elementFromPoint(...point)) ? point : null;
-		})()`, selector, name)
-		return point != nil
-	}, patience, pollEvery, "nothing to click at %s %q", selector, name)
-	b.do(chromedp.MouseClickXY(point[0], point[1]))
-}
-
-func (b *tab) button(name string) {
-	b.t.Helper()
-	b.click("button", name)
-}
-
-func (b *tab) press(keys string) {
-	b.t.Helper()
-	b.do(chromedp.KeyEvent(keys))
-}
-
-// fill replaces what a field holds, as a paste would.
-func (b *tab) fill(selector, text string) {
-	b.t.Helper()
-	b.until(`(e => (e.focus(), e.select(), true))(document.querySelector(%s))`, selector)
-	if text == "" {
-		b.press("\b")
-		return
-	}
-	call(b, input.InsertText, input.InsertTextParams{Text: text})
-}
-
-// follow goes to another link within the loaded page.
-func (b *tab) follow(link string) {
-	b.t.Helper()
-	eval[bool](b, `new Promise(done => {
-		addEventListener("hashchange", () => done(true), {once: true});
-		location.hash = %s;
-	})`, link)
-}
-
-// clipboard is one for the whole browser.
-var clipboard sync.Mutex
-
-// copied clicks a button and gives what can then be pasted.
-func (b *tab) copied(selector, name string) string {
-	b.t.Helper()
-	clipboard.Lock()
-	defer clipboard.Unlock()
-	b.click(selector, name)
-	b.see("#toast", "copied")
-	eval[bool](b, `window.pasted = null, addEventListener("paste", e => {
-		window.pasted = e.clipboardData.getData("text/plain");
-		e.preventDefault();
-	}, {once: true}), true`)
-	call(b, input.DispatchKeyEvent, input.DispatchKeyEventParams{Type: input.DispatchKeyEventTypeRawKeyDown, Commands: []string{"paste"}})
-	b.until(`window.pasted !== null`)
-	return eval[string](b, `window.pasted`)
 }
 
 // shot saves the state in both themes, if -shots asks for that.
