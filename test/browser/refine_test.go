@@ -36,6 +36,7 @@ func TestRefineFindsALaterPageAndItsPatternNeverCrossesTheSocket(t *testing.T) {
 	records := parcels(1700, 0)
 	records[30].Value = []byte("a Zebra crossed here")
 	b := open(t, shared.url+searchLink(topicWith(t, records...)))
+	b.see(status, "Partial") // its notes move Refine down
 	b.see(refineCount, "100 loaded rows")
 	b.click("#regex", "")
 	b.click(refineBox, "")

@@ -95,6 +95,8 @@ func TestPlansAreReachedFromTheClusterAndATopic(t *testing.T) {
 	b.see(status, "Healthy")
 	b.accessibleEverywhere("cluster")
 	b.click("#balance a", "stock.levels")
+	b.see("#topic-settings tr")
+	b.count("#topic-page .coming", 0) // the tiles above the link grow as they fill
 	b.click("a", "Plan more partitions")
 	b.button("Show the plan")
 	b.see(alert, "how many partitions")
