@@ -3,116 +3,125 @@ package main
 import (
 	"context"
 	"fmt"
-	"iter"
+	"log"
 	"math/rand/v2"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kgo"
 
+	"kafseek/test/bench/orders"
 	"kafseek/test/kafkatest"
 )
 
 const (
-	partitions = 12
-	batchBytes = 64 << 10
+	usualPartitions = 12
+	usualBatch      = 64 << 10
+	// loneBatch has room for the longest order, and not for the two shortest.
+	loneBatch = 800
 )
 
 // dataSet is one topic to search.
 type dataSet struct {
-	topic   string
-	codec   kgo.CompressionCodec
-	records func(count int) iter.Seq[*kgo.Record]
+	topic      string
+	codec      kgo.CompressionCodec
+	partitions int32
+	batchBytes int32
+	records    int
+	value      func(orders.Order) ([]byte, error)
+
+	stored int64 // on the broker's disk, once written
 }
 
-var dataSets = []dataSet{
-	{"orders-plain", kgo.NoCompression(), orders},
-	{"orders-lz4", kgo.Lz4Compression(), orders},
-	{"orders-zstd", kgo.ZstdCompression(), orders},
+// dataSets are all the topics. Each after the first three differs from lz4 in one way,
+// except that lone records are not compressed.
+type dataSets struct {
+	plain, lz4, zstd                 *dataSet
+	escapes, lone, wide, avro, large *dataSet
+	rows                             *dataSet // for Refine
 }
 
-// write fills a data set's topic and returns its size on the broker's disk.
-func (b bench) write(ctx context.Context, set dataSet) (stored int64, err error) {
+func newDataSets(records int, asAvro func(json string) ([]byte, error)) dataSets {
+	set := func(topic string, change func(*dataSet)) *dataSet {
+		s := &dataSet{
+			topic: "orders-" + topic, codec: kgo.Lz4Compression(), partitions: usualPartitions, batchBytes: usualBatch, records: records,
+			value: func(o orders.Order) ([]byte, error) { return o.JSON, nil },
+		}
+		change(s)
+		return s
+	}
+	return dataSets{
+		plain:   set("plain", func(s *dataSet) { s.codec = kgo.NoCompression() }),
+		lz4:     set("lz4", func(*dataSet) {}),
+		zstd:    set("zstd", func(s *dataSet) { s.codec = kgo.ZstdCompression() }),
+		escapes: set("escapes", func(s *dataSet) { s.value = func(o orders.Order) ([]byte, error) { return o.Escaped(), nil } }),
+		lone:    set("lone", func(s *dataSet) { s.codec, s.batchBytes = kgo.NoCompression(), loneBatch }),
+		wide:    set("wide", func(s *dataSet) { s.partitions = 500 }),
+		avro:    set("avro", func(s *dataSet) { s.value = func(o orders.Order) ([]byte, error) { return asAvro(string(o.JSON)) } }),
+		large:   set("large", func(s *dataSet) { s.records *= 10 }),
+		rows:    set("rows", func(s *dataSet) { s.records = refineRows }),
+	}
+}
+
+func (d dataSets) codecs() []*dataSet { return []*dataSet{d.plain, d.lz4, d.zstd} }
+
+func (d dataSets) awkward() []*dataSet { return []*dataSet{d.escapes, d.lone, d.wide} }
+
+func (d dataSets) searched() []*dataSet {
+	return append(append(d.codecs(), d.awkward()...), d.avro, d.large)
+}
+
+// write fills the topics that are not written yet.
+func (b *bench) write(ctx context.Context, sets ...*dataSet) error {
+	for _, set := range sets {
+		if set.stored > 0 {
+			continue
+		}
+		log.Printf("Writing %d records to %s", set.records, set.topic)
+		if err := set.write(ctx, []string{b.broker}); err != nil {
+			return fmt.Errorf("write %s: %w", set.topic, err)
+		}
+	}
+	return nil
+}
+
+func (s *dataSet) write(ctx context.Context, addrs []string) error {
 	ctx, cancel := context.WithTimeout(ctx, commandTimeout)
 	defer cancel()
-	addrs := []string{b.broker}
-	if err := kafkatest.CreateTopic(ctx, addrs, set.topic, partitions, nil); err != nil {
-		return 0, err
+	if err := kafkatest.CreateTopic(ctx, addrs, s.topic, int(s.partitions), nil); err != nil {
+		return err
 	}
 	client, err := kafkatest.NewClient(addrs,
-		kgo.DefaultProduceTopic(set.topic),
-		kgo.ProducerBatchCompression(set.codec),
-		kgo.ProducerBatchMaxBytes(batchBytes),
-		kgo.ProducerLinger(time.Minute), // so that batches leave only when full
+		kgo.DefaultProduceTopic(s.topic), kgo.ProducerBatchCompression(s.codec), kgo.ProducerBatchMaxBytes(s.batchBytes),
+		kgo.ProducerLinger(time.Minute), kgo.MaxBufferedRecords(1000*int(s.partitions)), // so that batches leave when full
 	)
 	if err != nil {
-		return 0, err
+		return err
 	}
 	defer client.Close()
 
-	written := kgo.AbortingFirstErrPromise(client)
-	for r := range set.records(b.records) {
+	written, random := kgo.AbortingFirstErrPromise(client), rand.New(rand.NewPCG(2, 2))
+	for o := range orders.All(s.records) {
+		value, err := s.value(o)
+		if err != nil {
+			return err
+		}
 		if ctx.Err() != nil {
 			break
 		}
-		client.Produce(ctx, r, written.Promise())
+		client.Produce(ctx, &kgo.Record{Partition: random.Int32N(s.partitions), Timestamp: o.Placed, Key: []byte(o.ID), Value: value}, written.Promise())
 	}
 	if err := client.Flush(ctx); err != nil {
-		return 0, err
+		return err
 	}
 	if err := written.Err(); err != nil {
-		return 0, err
+		return err
 	}
 	dirs, err := kadm.NewClient(client).DescribeBrokerLogDirs(ctx, 0, nil)
 	dirs.EachPartition(func(p kadm.DescribedLogDirPartition) {
-		if p.Topic == set.topic {
-			stored += p.Size
+		if p.Topic == s.topic {
+			s.stored += p.Size
 		}
 	})
-	return stored, err
-}
-
-// maxOrders keeps order ids the same length, so that none contains another.
-const maxOrders = 80_000_000
-
-func orderID(n int) string { return fmt.Sprintf("order-%d", 10_000_000+n) }
-
-// orders gives the same JSON orders of about 500 bytes on every run, a
-// millisecond apart.
-func orders(count int) iter.Seq[*kgo.Record] {
-	return func(yield func(*kgo.Record) bool) {
-		random := rand.New(rand.NewPCG(1, 1))
-		start := time.Date(2026, 3, 10, 14, 0, 0, 0, time.UTC)
-		for n := range count {
-			id, placed := orderID(n), start.Add(time.Duration(n)*time.Millisecond)
-			r := &kgo.Record{
-				Partition: random.Int32N(partitions), Timestamp: placed, Key: []byte(id), Value: order(random, id, placed),
-			}
-			if !yield(r) {
-				return
-			}
-		}
-	}
-}
-
-func order(random *rand.Rand, id string, placed time.Time) []byte {
-	pick := func(words ...string) string { return words[random.IntN(len(words))] }
-	customer := random.IntN(200_000)
-	value := fmt.Appendf(make([]byte, 0, 640),
-		`{"id":%q,"placedAt":%q,"status":%q,"traceId":"%016x%016x",`+
-			`"customer":{"id":%d,"email":"customer%d@example.com","tier":%q},"items":[`,
-		id, placed.Format("2006-01-02T15:04:05.000Z"), pick("RECEIVED", "VALIDATED", "PAID", "SHIPPED"),
-		random.Uint64(), random.Uint64(), customer, customer, pick("standard", "silver", "gold"))
-	total := 0
-	for range 1 + random.IntN(3) {
-		quantity, price := 1+random.IntN(4), 199+random.IntN(20_000)
-		total += quantity * price
-		value = fmt.Appendf(value, `{"sku":"SKU-%05d","name":%q,"quantity":%d,"price":%d.%02d},`,
-			random.IntN(50_000), pick("Desk lamp", "Kettle", "Rain jacket", "Notebook", "Headphones"), quantity, price/100, price%100)
-	}
-	return fmt.Appendf(value[:len(value)-1],
-		`],"total":%d.%02d,"currency":"EUR","payment":{"method":%q,"last4":"%04d"},`+
-			`"shipping":{"city":%q,"postcode":"%05d","carrier":%q}}`,
-		total/100, total%100, pick("card", "wallet", "transfer"), random.IntN(10_000),
-		pick("Lisbon", "Köln", "Lyon", "Utrecht", "Kraków"), random.IntN(100_000), pick("post", "courier", "locker"))
+	return err
 }

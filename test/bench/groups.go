@@ -29,33 +29,32 @@ func crowdTopic(n int) string { return fmt.Sprintf("crowd-%04d", n%crowdTopics) 
 
 // crowd times the group list on a cluster with many topics and groups, and what
 // else a page asks for meanwhile. Each round has a proxy that has just started.
-func (b bench) crowd(ctx context.Context, out io.Writer) error {
+func (b *bench) crowd(ctx context.Context, out io.Writer) error {
 	ctx, cancel := context.WithTimeout(ctx, 10*time.Minute)
 	defer cancel()
 	log.Printf("Creating %d topics and %d groups", crowdTopics, crowdGroups)
 	if err := b.fillCrowd(ctx); err != nil {
 		return fmt.Errorf("create the groups: %w", err)
 	}
-	seconds := make([][]float64, len(crowdEvents))
+	taken := make([][]float64, len(crowdEvents))
 	for round := range b.rounds + 1 {
 		took, err := b.crowdRound(ctx)
 		if err != nil {
 			return fmt.Errorf("list the groups: %w", err)
 		}
 		for i := 0; round > 0 && i < len(took); i++ {
-			seconds[i] = append(seconds[i], took[i].Seconds())
+			taken[i] = append(taken[i], took[i].Seconds())
 		}
 	}
 	fmt.Fprintf(out, "\n| With %d topics and %d groups | Median | Spread |\n|---|--:|--:|\n", crowdTopics, crowdGroups)
 	for i, event := range crowdEvents {
-		slices.Sort(seconds[i])
-		fmt.Fprintf(out, "| %s | %.2f s | %.2f to %.2f s |\n", event, median(seconds[i]), seconds[i][0], slices.Max(seconds[i]))
+		fmt.Fprintf(out, "| %s | %.2f s | %.2f to %.2f s |\n", event, median(taken[i]), slices.Min(taken[i]), slices.Max(taken[i]))
 	}
 	return nil
 }
 
 // fillCrowd gives each topic two records, and each group a commit between them.
-func (b bench) fillCrowd(ctx context.Context) error {
+func (b *bench) fillCrowd(ctx context.Context) error {
 	client, err := kafkatest.NewClient([]string{b.broker}, kgo.UnknownTopicRetries(-1), kgo.RetryTimeout(commandTimeout))
 	if err != nil {
 		return err
@@ -91,7 +90,7 @@ func (b bench) fillCrowd(ctx context.Context) error {
 	return commits.Wait()
 }
 
-func (b bench) crowdRound(ctx context.Context) ([]time.Duration, error) {
+func (b *bench) crowdRound(ctx context.Context) ([]time.Duration, error) {
 	ctx, cancel := context.WithTimeout(ctx, time.Minute)
 	defer cancel()
 	p, err := b.startProxy(ctx)

@@ -16,12 +16,15 @@ import (
 
 	"kafseek/shared/record"
 	"kafseek/shared/wire"
+	"kafseek/test/bench/orders"
 )
 
 const (
 	loadSockets   = 200
 	loadSearchers = 50
 	loadMemory    = 256 << 20
+	// firstRecords is how many records a first glance at a topic asks for.
+	firstRecords = 10
 )
 
 // errand is a kind of search, with the orders that it must find.
@@ -39,19 +42,22 @@ var errands = []errand{
 	}},
 	{"one id, through the whole topic", func(records int) (wire.Search, []int) {
 		n := rand.IntN(records)
-		return wire.Search{Query: orderID(n)}, []int{n}
+		return wire.Search{Query: orders.ID(n)}, []int{n}
 	}},
 }
 
-func newestFirst(records, count int) (orders []int) {
-	for n := records - 1; n >= 0 && len(orders) < count; n-- {
-		orders = append(orders, n)
+func newestFirst(records, count int) (numbers []int) {
+	for n := records - 1; n >= 0 && len(numbers) < count; n-- {
+		numbers = append(numbers, n)
 	}
-	return orders
+	return numbers
 }
 
 // load has many clients search one proxy at once, and checks every answer.
-func (b bench) load(ctx context.Context, out io.Writer) error {
+func (b *bench) load(ctx context.Context, out io.Writer) error {
+	if err := b.write(ctx, b.sets.codecs()...); err != nil {
+		return err
+	}
 	if _, err := memoryFloor(ctx); err != nil {
 		return err
 	}
@@ -62,26 +68,26 @@ func (b bench) load(ctx context.Context, out io.Writer) error {
 	if err != nil {
 		return err
 	}
-	seconds, err := b.drive(ctx, p)
+	taken, err := b.drive(ctx, p)
 	peak := p.stop()
 	if err != nil {
 		return err
 	}
 	fmt.Fprintf(out, "\n| %d of %d sockets searching for %s | Right answers | Median | Slowest |\n|---|--:|--:|--:|\n", loadSearchers, loadSockets, b.loadTime)
 	for i, e := range errands {
-		if slices.Sort(seconds[i]); len(seconds[i]) > 0 {
-			fmt.Fprintf(out, "| %s | %d | %.2f s | %.2f s |\n", e.name, len(seconds[i]), median(seconds[i]), slices.Max(seconds[i]))
+		if len(taken[i]) > 0 {
+			fmt.Fprintf(out, "| %s | %d | %.2f s | %.2f s |\n", e.name, len(taken[i]), median(taken[i]), slices.Max(taken[i]))
 		}
 	}
-	fmt.Fprintf(out, "\nThe proxy's peak memory was %s, against a bound of %s.\n", size(peak), size(loadMemory))
+	fmt.Fprintf(out, "\nThe proxy's peak memory was %s, against a bound of %s.\n", size(float64(peak)), size(loadMemory))
 	if peak > loadMemory {
-		return fmt.Errorf("the proxy took %s, which is above %s", size(peak), size(loadMemory))
+		return fmt.Errorf("the proxy took %s, which is above %s", size(float64(peak)), size(loadMemory))
 	}
 	return nil
 }
 
 // drive gives how long each search took, by errand. Idle sockets must last too.
-func (b bench) drive(ctx context.Context, p *proxy) ([][]float64, error) {
+func (b *bench) drive(ctx context.Context, p *proxy) ([][]float64, error) {
 	sockets := make([]*websocket.Conn, loadSockets)
 	for i := range sockets {
 		var err error
@@ -90,7 +96,8 @@ func (b bench) drive(ctx context.Context, p *proxy) ([][]float64, error) {
 		}
 		defer sockets[i].Close()
 	}
-	seconds, end := make([][]float64, len(errands)), time.Now().Add(b.loadTime)
+	taken, end := make([][]float64, len(errands)), time.Now().Add(b.loadTime)
+	sets := b.sets.codecs()
 	var mu sync.Mutex
 	var clients errgroup.Group
 	for i, socket := range sockets {
@@ -100,17 +107,17 @@ func (b bench) drive(ctx context.Context, p *proxy) ([][]float64, error) {
 			}
 			for turn := i; time.Now().Before(end); turn++ {
 				kind, began := turn%len(errands), time.Now()
-				if err := b.runErrand(socket, dataSets[rand.IntN(len(dataSets))].topic, errands[kind]); err != nil {
+				if err := b.runErrand(socket, sets[rand.IntN(len(sets))].topic, errands[kind]); err != nil {
 					return fmt.Errorf("%s: %w", errands[kind].name, err)
 				}
 				mu.Lock()
-				seconds[kind] = append(seconds[kind], time.Since(began).Seconds())
+				taken[kind] = append(taken[kind], time.Since(began).Seconds())
 				mu.Unlock()
 			}
 			return nil
 		})
 	}
-	return seconds, clients.Wait()
+	return taken, clients.Wait()
 }
 
 // idle answers pings until end, and then has one request answered.
@@ -133,7 +140,7 @@ func idle(socket *websocket.Conn, end time.Time) error {
 	}
 }
 
-func (b bench) runErrand(socket *websocket.Conn, topic string, e errand) error {
+func (b *bench) runErrand(socket *websocket.Conn, topic string, e errand) error {
 	search, want := e.make(b.records)
 	search.Topics, search.Since = []string{topic}, "beginning"
 	search.ScanCap, search.ByteCap, search.TimeoutMs = int64(b.records), 4<<30, 120_000
@@ -162,7 +169,7 @@ func checkErrand(hits []record.Hit, summary wire.Summary, want []int) error {
 		return fmt.Errorf("it found %d hits, not %d", len(hits), len(want))
 	}
 	for i, hit := range hits {
-		if id := orderID(want[i]); string(hit.Key.Stored()) != id || !strings.Contains(string(hit.Value.Stored()), id) {
+		if id := orders.ID(want[i]); string(hit.Key.Stored()) != id || !strings.Contains(string(hit.Value.Stored()), id) {
 			return fmt.Errorf("hit %d is not %s", i+1, id)
 		}
 	}

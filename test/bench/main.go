@@ -1,8 +1,6 @@
-// Bench times `kafseek search` against other ways of finding a record, on a real
-// Kafka that it starts and fills itself, and prints the result as Markdown. It
-// also puts the proxy under load, and times its list of groups.
-//
-// To compare more, add an entry to dataSets, queries or peers.
+// Bench measures Kafseek on a real Kafka that it starts and fills itself, and
+// prints the result as Markdown. docs/performance.md explains the method. It runs
+// from the root of the module.
 package main
 
 import (
@@ -12,25 +10,49 @@ import (
 	"fmt"
 	"io"
 	"log"
+	"net/http/httptest"
 	"os"
-	"os/exec"
 	"os/signal"
+	"runtime"
 	"slices"
 	"strings"
 	"syscall"
 	"time"
 
+	"kafseek/proxy/decode/decodetest"
+	"kafseek/test/bench/orders"
 	"kafseek/test/kafkatest"
 )
 
-// bench is one run's settings, and the broker that it started.
+// bench is one run's settings, and what it has started.
 type bench struct {
 	kafseek  string // the binary's path
 	records  int
 	rounds   int
-	only     string // sections, with commas between; empty for all
+	only     string // sections, with commas between
 	loadTime time.Duration
-	broker   string
+
+	dir              string // for programs that it builds
+	broker, registry string
+	classPath        string
+	sets             dataSets
+}
+
+// section is a part of the benchmark that can be run alone.
+type section struct {
+	name  string
+	needs []need
+	run   func(b *bench, ctx context.Context, out io.Writer) error
+}
+
+// Groups comes late, since its topics slow the broker down. Hold runs only when named.
+var sections = []section{
+	{"search", []need{needKcat, needJavac, needChromium}, (*bench).search},
+	{"page", []need{needChromium}, (*bench).page},
+	{"load", nil, (*bench).load},
+	{"strain", nil, (*bench).strain},
+	{"groups", nil, (*bench).crowd},
+	{"hold", nil, (*bench).hold},
 }
 
 func main() {
@@ -38,8 +60,8 @@ func main() {
 	var b bench
 	flag.StringVar(&b.kafseek, "kafseek", "bin/kafseek", "`path` of the binary to time")
 	flag.IntVar(&b.records, "records", 1_000_000, "records in each data set")
-	flag.IntVar(&b.rounds, "rounds", 5, "timed runs of each command, after one that warms up")
-	flag.StringVar(&b.only, "only", "", "`sections` to run, of "+strings.Join(sections, ", ")+" (default all)")
+	flag.IntVar(&b.rounds, "rounds", 9, "timed runs of each search, after one that warms up")
+	flag.StringVar(&b.only, "only", "search,page,load,strain,groups", "`sections` to run; hold fills Kafka and keeps it running, for profiling")
 	flag.DurationVar(&b.loadTime, "load-time", 2*time.Minute, "length of the load run; the strain run takes a quarter of it")
 	flag.Parse()
 
@@ -51,92 +73,72 @@ func main() {
 	}
 }
 
-func (b bench) run(ctx context.Context, out io.Writer) error {
-	if err := b.check(); err != nil {
+func (b *bench) run(ctx context.Context, out io.Writer) error {
+	chosen, err := b.check()
+	if err != nil {
 		return err
 	}
+	if b.dir, err = os.MkdirTemp("", "kafseek-bench-"); err != nil {
+		return err
+	}
+	defer os.RemoveAll(b.dir)
+
+	schemas := decodetest.NewRegistry()
+	asAvro, err := schemas.Avro("orders", orders.AvroSchema)
+	if err != nil {
+		return err
+	}
+	registry := httptest.NewServer(schemas)
+	defer registry.Close()
+
 	log.Println("Starting Kafka", kafkatest.DefaultVersion)
-	cluster, err := kafkatest.Start(ctx, kafkatest.Options{})
+	cluster, err := kafkatest.Start(ctx, kafkatest.Options{Version: kafkatest.DefaultVersion, FullSpeed: true})
 	if err != nil {
 		return err
 	}
 	defer cluster.Close()
-	b.broker = cluster.Addrs()[0]
+	b.broker, b.registry, b.classPath, b.sets = cluster.Addrs()[0], registry.URL, cluster.ClassPath(), newDataSets(b.records, asAvro)
 
-	// All the writing comes first, so that none of it falls into a timed run.
-	var results []result
-	for _, set := range dataSets {
-		if !b.runs("search") && !b.runs("load") && !b.runs("strain") {
-			break
-		}
-		log.Printf("Writing %d records to %s", b.records, set.topic)
-		stored, err := b.write(ctx, set)
-		if err != nil {
-			return fmt.Errorf("write %s: %w", set.topic, err)
-		}
-		results = append(results, result{topic: set.topic, stored: stored})
-	}
-	if b.runs("search") {
-		err = b.compare(ctx, out, results)
-	}
-	if err == nil && b.runs("load") {
-		err = b.load(ctx, out)
-	}
-	if err == nil && b.runs("strain") {
-		err = b.strain(ctx, out)
-	}
-	if err == nil && b.runs("groups") { // last, since its topics slow the broker down
-		err = b.crowd(ctx, out)
-	}
-	return err
-}
-
-var sections = []string{"search", "load", "strain", "groups"}
-
-func (b bench) chosen() []string {
-	return strings.Fields(strings.ToLower(strings.ReplaceAll(b.only, ",", " ")))
-}
-
-func (b bench) runs(section string) bool {
-	return len(b.chosen()) == 0 || slices.Contains(b.chosen(), section)
-}
-
-// compare times the peers on each data set.
-func (b bench) compare(ctx context.Context, out io.Writer, results []result) error {
-	floor, err := memoryFloor(ctx)
-	if err != nil {
-		return err
-	}
-	for i := range results {
-		if err := b.measure(ctx, &results[i]); err != nil {
-			return fmt.Errorf("%s: %w", results[i].topic, err)
+	fmt.Fprintf(out, "Kafka %s shares the machine: %s/%s, %d cores, %s.\n", kafkatest.DefaultVersion, runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), runtime.Version())
+	for _, s := range chosen {
+		if err := s.run(b, ctx, out); err != nil {
+			return fmt.Errorf("%s: %w", s.name, err)
 		}
 	}
-	b.report(out, results, floor)
 	return nil
 }
 
-// check finds what is wrong before the minute that it takes to fill Kafka.
-func (b bench) check() error {
-	if b.records < firstRecords || b.records > maxOrders || b.rounds < 1 {
-		return fmt.Errorf("-records must be from %d to %d, and -rounds at least 1", firstRecords, maxOrders)
+// check gives the sections to run. It finds what is wrong before the minutes that it takes to fill Kafka.
+func (b *bench) check() (chosen []section, err error) {
+	const least, most = 1000, orders.Most / 10
+	if b.records < least || b.records > most || b.rounds < 1 {
+		return nil, fmt.Errorf("-records must be from %d to %d, and -rounds at least 1", least, most)
 	}
-	for _, name := range b.chosen() {
-		if !slices.Contains(sections, name) {
-			return fmt.Errorf("-only takes %s, not %q", strings.Join(sections, ", "), name)
+	named := strings.Fields(strings.ToLower(strings.ReplaceAll(b.only, ",", " ")))
+	var names []string
+	needs := []need{{b.kafseek, buildIt}}
+	for _, s := range sections {
+		if names = append(names, s.name); slices.Contains(named, s.name) {
+			chosen, needs = append(chosen, s), append(needs, s.needs...)
 		}
 	}
-	needed := peers
-	if !b.runs("search") {
-		needed = peers[:1] // Kafseek itself
-	}
-	var missing []error
-	for _, p := range needed {
-		for _, command := range p.pipeline(b, "", "") {
-			if _, err := exec.LookPath(command[0]); err != nil {
-				missing = append(missing, fmt.Errorf("%s is missing; %s", command[0], p.install))
-			}
+	for _, name := range named {
+		if !slices.Contains(names, name) {
+			return nil, fmt.Errorf("-only takes %s, not %q", strings.Join(names, ", "), name)
 		}
 	}
-	return errors.Join(missing...)
+	for _, n := range needs {
+		err = errors.Join(err, n.check())
+	}
+	return chosen, err
+}
+
+// hold lasts until it is interrupted.
+func (b *bench) hold(ctx context.Context, out io.Writer) error {
+	if err := b.write(ctx, b.sets.searched()...); err != nil {
+		return err
+	}
+	fmt.Fprintf(out, "export KAFKA_BROKERS=%s SCHEMA_REGISTRY_URL=%s\n", b.broker, b.registry)
+	<-ctx.Done()
+	return nil
 }

@@ -12,18 +12,26 @@ import (
 
 const commandTimeout = 10 * time.Minute
 
-// usage is what one run of a pipeline cost, summed over its commands.
-type usage struct {
-	wall, cpu time.Duration
-	memory    int64 // peak resident bytes
+// timedOutput notes when it was first written to.
+type timedOutput struct {
+	bytes []byte
+	first time.Time
 }
 
-// runPipeline joins commands as a shell would, and returns the last one's output.
+func (o *timedOutput) Write(p []byte) (int, error) {
+	if o.bytes == nil {
+		o.first = time.Now()
+	}
+	o.bytes = append(o.bytes, p...)
+	return len(p), nil
+}
+
+// runPipeline joins commands as a shell would. It returns what they cost together, and the last one's output.
 // That one may exit with status 1, which from grep and Kafseek means no hits.
 func runPipeline(ctx context.Context, commands ...[]string) (output []byte, used usage, err error) {
 	ctx, cancel := context.WithTimeout(ctx, commandTimeout)
 	defer cancel()
-	var stdout bytes.Buffer
+	var stdout timedOutput
 	cmds := make([]*exec.Cmd, len(commands))
 	stderrs := make([]bytes.Buffer, len(commands))
 	for i, command := range commands {
@@ -48,8 +56,8 @@ func runPipeline(ctx context.Context, commands ...[]string) (output []byte, used
 		used.cpu += cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
 		used.memory += peakMemory(cmd.ProcessState)
 	}
-	used.wall = time.Since(began)
-	return stdout.Bytes(), used, err
+	used.wall, used.firstHit = time.Since(began), max(stdout.first.Sub(began), 0)
+	return stdout.bytes, used, err
 }
 
 // startJoined starts the commands with a kernel pipe between each two, so that

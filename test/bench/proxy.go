@@ -9,15 +9,15 @@ import (
 	"github.com/gorilla/websocket"
 )
 
-// proxy is a running kafseek serve, with the default settings.
+// proxy is a running kafseek serve.
 type proxy struct {
-	cmd *exec.Cmd
-	url string // of its socket
+	cmd  *exec.Cmd
+	site string // its address, with the final slash
 }
 
 // startProxy starts one that ends with ctx at the latest. It must be stopped.
-func (b bench) startProxy(ctx context.Context) (*proxy, error) {
-	p := &proxy{cmd: exec.CommandContext(ctx, b.kafseek, "serve", "--listen", "127.0.0.1:0", "--brokers", b.broker)}
+func (b *bench) startProxy(ctx context.Context, flags ...string) (*proxy, error) {
+	p := &proxy{cmd: exec.CommandContext(ctx, b.kafseek, append([]string{"serve", "--listen", "127.0.0.1:0", "--brokers", b.broker}, flags...)...)}
 	stdout, err := p.cmd.StdoutPipe()
 	if err == nil {
 		err = p.cmd.Start()
@@ -31,21 +31,16 @@ func (b bench) startProxy(ctx context.Context) (*proxy, error) {
 		return nil, err
 	}
 	_, address, _ := strings.Cut(strings.TrimSpace(line), "http://")
-	p.url = "ws://" + address + "ws"
+	p.site = "http://" + address
 	return p, nil
 }
 
 func (p *proxy) dial(ctx context.Context) (*websocket.Conn, error) {
-	socket, response, err := websocket.DefaultDialer.DialContext(ctx, p.url, nil)
+	socket, response, err := websocket.DefaultDialer.DialContext(ctx, "ws"+strings.TrimPrefix(p.site, "http")+"ws", nil)
 	if err != nil {
 		return nil, err
 	}
 	return socket, response.Body.Close()
 }
 
-// stop ends the process and gives its peak memory.
-func (p *proxy) stop() int64 {
-	_ = p.cmd.Process.Kill() // it may have ended already
-	_ = p.cmd.Wait()         // it was killed
-	return peakMemory(p.cmd.ProcessState)
-}
+func (p *proxy) stop() (peak int64) { return kill(p.cmd) }

@@ -3,62 +3,64 @@ package main
 import (
 	"fmt"
 	"io"
-	"runtime"
 	"slices"
-	"strings"
 
 	"github.com/dustin/go-humanize"
-
-	"kafseek/test/kafkatest"
 )
 
-func (b bench) report(out io.Writer, results []result, memoryFloor int64) {
-	fmt.Fprintf(out, "%s records in each topic, %d partitions, batches of %s. Kafka %s shares the machine: %s/%s, %d cores.\n\n",
-		humanize.Comma(int64(b.records)), partitions, size(batchBytes), kafkatest.DefaultVersion, runtime.GOOS, runtime.GOARCH, runtime.NumCPU())
+func reportSets(out io.Writer, sets []*dataSet) {
+	fmt.Fprint(out, "\n| Topic | Records | Partitions | Largest batch | Stored |\n|---|--:|--:|--:|--:|\n")
+	for _, s := range sets {
+		fmt.Fprintf(out, "| %s | %s | %d | %s | %s |\n", s.topic, humanize.Comma(int64(s.records)), s.partitions, size(float64(s.batchBytes)), size(float64(s.stored)))
+	}
+}
 
-	fmt.Fprintln(out, "| Topic | Query | Reader | Median | Spread | CPU | Peak memory | Hits | Ratio |")
-	fmt.Fprintln(out, "|---|---|---|--:|--:|--:|--:|--:|--:|")
-	for _, r := range results {
-		for _, race := range r.races {
-			race.report(out, r.topic)
+func (r results) report(out io.Writer, entries []entry) {
+	fmt.Fprint(out, "\n| Topic | Reader | Query | Hits | Median | Spread | CPU | Peak memory |\n|---|---|---|--:|--:|--:|--:|--:|\n")
+	for _, e := range entries {
+		known := func(f figure, format func(float64) string) string {
+			if r.median(e, f) == 0 {
+				return ""
+			}
+			return format(r.median(e, f))
 		}
-	}
-	fmt.Fprintf(out, "\nMedians of %d runs, taken in turns; the spread is from the quickest to the slowest. "+
-		"The ratio is the median over that of %s. CPU and memory leave out the broker, "+
-		"and no process can show a peak below about %s.\n\n", b.rounds, peers[0].name, size(memoryFloor))
-
-	fmt.Fprintf(out, "| Topic | Stored | Fetched for the newest %d | Fetched for the oldest %[1]d |\n", firstRecords)
-	fmt.Fprintln(out, "|---|--:|--:|--:|")
-	for _, r := range results {
-		fmt.Fprintf(out, "| %s | %s | %s | %s |\n", r.topic, size(r.stored), size(r.newest), size(r.oldest))
+		walls := r.all(e, wall)
+		fmt.Fprintf(out, "| %s | %s | %s | %d | %s | %s to %s | %s | %s |\n", e.set.topic, e.reader.name, e.query.name, r[e][0].hits,
+			seconds(median(walls)), millis(slices.Min(walls)), seconds(slices.Max(walls)), known(cpu, seconds), known(memory, size))
 	}
 }
 
-func (r race) report(out io.Writer, topic string) {
-	wall := func(u usage) float64 { return u.wall.Seconds() }
-	cpu := func(u usage) float64 { return u.cpu.Seconds() }
-	memory := func(u usage) float64 { return float64(u.memory) }
-	base := median(sorted(r.runs[0], wall))
-	for i, runs := range r.runs {
-		walls := sorted(runs, wall)
-		fmt.Fprintf(out, "| %s | %s | `%s` | %.2f s | %.2f to %.2f s | %.2f s | %s | %d | %.2f |\n",
-			topic, r.query.name, strings.ReplaceAll(peers[i].name, "|", `\|`),
-			median(walls), walls[0], walls[len(walls)-1], median(sorted(runs, cpu)),
-			size(int64(median(sorted(runs, memory)))), r.query.hits, median(walls)/base)
+// target is a figure that should stay on one side of a limit.
+type target struct {
+	work     string
+	bound    bound
+	limit    float64
+	format   func(float64) string
+	measured float64
+}
+
+type bound string
+
+const (
+	atLeast bound = "at least"
+	atMost  bound = "at most"
+)
+
+func reportTargets(out io.Writer, targets []target) {
+	fmt.Fprint(out, "\n| Work | Target | Measured | |\n|---|--:|--:|---|\n")
+	for _, t := range targets {
+		verdict := "**missed**"
+		if t.bound == atLeast && t.measured >= t.limit || t.bound == atMost && t.measured <= t.limit {
+			verdict = "met"
+		}
+		fmt.Fprintf(out, "| %s | %s %s | %s | %s |\n", t.work, t.bound, t.format(t.limit), t.format(t.measured), verdict)
 	}
 }
 
-func sorted(runs []usage, figure func(usage) float64) []float64 {
-	figures := make([]float64, len(runs))
-	for i, run := range runs {
-		figures[i] = figure(run)
-	}
-	slices.Sort(figures)
-	return figures
-}
+func times(ratio float64) string { return fmt.Sprintf("%.2f", ratio) }
 
-func median(sorted []float64) float64 {
-	return (sorted[(len(sorted)-1)/2] + sorted[len(sorted)/2]) / 2
-}
+func millis(seconds float64) string { return humanize.Comma(int64(1000*seconds + 0.5)) }
 
-func size(bytes int64) string { return humanize.IBytes(uint64(bytes)) }
+func seconds(s float64) string { return millis(s) + " ms" }
+
+func size(bytes float64) string { return humanize.IBytes(uint64(bytes)) }

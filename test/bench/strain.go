@@ -44,13 +44,16 @@ func costly() (requests []wire.Request) {
 	for partition := range int32(4) {
 		requests = append(requests, wire.Request{Type: wire.AskGet, Get: &wire.Get{Topic: strainTopic, Partition: partition, Whole: true}})
 	}
-	pages := &wire.Search{Topics: []string{"orders-*"}, Since: "beginning", Caps: wire.Caps{Limit: 10_000}}
+	pages := &wire.Search{Topics: []string{"orders-plain", "orders-lz4", "orders-zstd"}, Since: "beginning", Caps: wire.Caps{Limit: 10_000}}
 	return append(requests, wire.Request{Type: wire.AskSearch, Search: pages})
 }
 
 // strain times a small search while other clients ask for the costliest things and never read.
-func (b bench) strain(ctx context.Context, out io.Writer) error {
+func (b *bench) strain(ctx context.Context, out io.Writer) error {
 	const rude = 20
+	if err := b.write(ctx, b.sets.codecs()...); err != nil {
+		return err
+	}
 	length := b.loadTime / 4
 	ctx, cancel := context.WithTimeout(ctx, length+commandTimeout)
 	defer cancel()
@@ -69,23 +72,22 @@ func (b bench) strain(ctx context.Context, out io.Writer) error {
 	for range rude {
 		clients.Go(func() { p.pester(ctx) })
 	}
-	seconds, err := b.bystand(ctx, p, time.Now().Add(length))
+	taken, err := b.bystand(ctx, p, time.Now().Add(length))
 	peak := p.stop()
 	cancel()
 	if clients.Wait(); err != nil {
 		return err
 	}
-	slices.Sort(seconds)
 	fmt.Fprintf(out, "\nBeside %d clients that ask for the costliest things and never read, %d searches for %s took %.2f s (median) and at most %.2f s. "+
 		"The proxy's peak memory was %s, against a bound of %s.\n",
-		rude, len(seconds), errands[0].name, median(seconds), slices.Max(seconds), size(peak), size(strainMemory))
+		rude, len(taken), errands[0].name, median(taken), slices.Max(taken), size(float64(peak)), size(strainMemory))
 	if peak > strainMemory {
-		return fmt.Errorf("the proxy took %s, which is above %s", size(peak), size(strainMemory))
+		return fmt.Errorf("the proxy took %s, which is above %s", size(float64(peak)), size(strainMemory))
 	}
 	return nil
 }
 
-func (b bench) writeAwkward(ctx context.Context) error {
+func (b *bench) writeAwkward(ctx context.Context) error {
 	const most = 101_000_000
 	addrs, values := []string{b.broker}, awkward()
 	if err := kafkatest.CreateTopic(ctx, addrs, strainTopic, len(values), map[string]string{"max.message.bytes": fmt.Sprint(most)}); err != nil {
@@ -116,16 +118,16 @@ func (p *proxy) pester(ctx context.Context) {
 	<-ctx.Done()
 }
 
-func (b bench) bystand(ctx context.Context, p *proxy, end time.Time) (seconds []float64, err error) {
+func (b *bench) bystand(ctx context.Context, p *proxy, end time.Time) (taken []float64, err error) {
 	socket, err := p.dial(ctx)
 	if err != nil {
 		return nil, err
 	}
 	defer socket.Close()
-	for err == nil && (seconds == nil || time.Now().Before(end)) {
+	for err == nil && (taken == nil || time.Now().Before(end)) {
 		began := time.Now()
-		err = b.runErrand(socket, dataSets[0].topic, errands[0])
-		seconds = append(seconds, time.Since(began).Seconds())
+		err = b.runErrand(socket, b.sets.plain.topic, errands[0])
+		taken = append(taken, time.Since(began).Seconds())
 	}
-	return seconds, err
+	return taken, err
 }

@@ -33,6 +33,8 @@ type Options struct {
 	Properties map[string]string
 	// Listeners are opened on every node, beside the plain one that Addrs gives.
 	Listeners []Listener
+	// FullSpeed leaves the JVM its optimising compiler, as in production. It starts more slowly.
+	FullSpeed bool
 }
 
 // Listener is a further port of a broker.
@@ -49,6 +51,7 @@ type Cluster struct {
 	dir       string
 	java      string
 	classPath string
+	fullSpeed bool
 	nodes     []*node
 }
 
@@ -73,7 +76,7 @@ func Start(ctx context.Context, opts Options) (*Cluster, error) {
 		return nil, err
 	}
 	// An id is 16 bytes in base64, which leaves only four choices of last character.
-	c := &Cluster{id: rand.Text()[:21] + "A", dir: dir, java: java, classPath: filepath.Join(jars, "*")}
+	c := &Cluster{id: rand.Text()[:21] + "A", dir: dir, java: java, classPath: filepath.Join(jars, "*"), fullSpeed: opts.FullSpeed}
 	if err := c.start(ctx, max(opts.Nodes, 1), opts); err != nil {
 		c.Close()
 		return nil, fmt.Errorf("start Kafka %s: %w", version, err)
@@ -166,10 +169,12 @@ func (c *Cluster) Close() {
 // ClassPath is the Java class path of the broker, its tools and the Java client.
 func (c *Cluster) ClassPath() string { return c.classPath }
 
-// jvmFlags trade top speed for a quick start.
-var jvmFlags = []string{
-	"-Xmx1g", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData",
-	"-Dorg.slf4j.simpleLogger.defaultLogLevel=warn",
+func (c *Cluster) jvmFlags() []string {
+	flags := []string{"-Xmx1g", "-XX:+UseSerialGC", "-XX:-UsePerfData", "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn"}
+	if c.fullSpeed {
+		return flags
+	}
+	return append(flags, "-XX:TieredStopAtLevel=1")
 }
 
 // Tool prepares a command that runs a class from ClassPath, given by its full
@@ -178,7 +183,7 @@ var jvmFlags = []string{
 func (c *Cluster) Tool(ctx context.Context, class string, args ...string) *exec.Cmd {
 	// The codecs unpack native libraries, which a killed JVM would leave behind.
 	place := []string{"-Djava.io.tmpdir=" + c.dir, "-cp", c.classPath, class}
-	cmd := exec.CommandContext(ctx, c.java, slices.Concat(jvmFlags, place, args)...)
+	cmd := exec.CommandContext(ctx, c.java, slices.Concat(c.jvmFlags(), place, args)...)
 	dieWithParent(cmd)
 	return cmd
 }

@@ -1,0 +1,47 @@
+package main
+
+import (
+	"strings"
+
+	"kafseek/test/bench/orders"
+)
+
+// query is a text to search for in a data set of some size.
+type query struct {
+	name string
+	text func(records int) string
+	hits int
+}
+
+func soughtID(records int) string { return orders.ID(orders.Sought(records)) }
+
+var (
+	oneID   = &query{"an id", soughtID, 1}
+	byField = &query{"`.id=…`", func(records int) string { return ".id=" + soughtID(records) }, 1}
+	// recentID is the oldest of the newest 1,000.
+	recentID = &query{"a recent id", func(records int) string { return orders.ID(max(records-1000, 0)) }, 1}
+	// noQuery is the floor's.
+	noQuery = &query{"none", func(int) string { return "" }, 0}
+
+	// otherForms should cost little more than oneID.
+	otherForms = []*query{
+		{"a word", func(int) string { return "chargeback" }, 1},
+		{"a regex", func(int) string { return `/declined after \d+ ms/` }, 1},
+		byField,
+		{"ten ids", tenIDs, 10},
+	}
+
+	// slowForms give the pre-check little or nothing to go by.
+	slowForms = []*query{
+		{"a comparison", func(int) string { return ".total>99999" }, 0},
+		{"a regex with no literal", func(int) string { return `/\w{10}:\s\w+/` }, 1},
+	}
+)
+
+func tenIDs(records int) string {
+	ids := make([]string, 10)
+	for i := range ids {
+		ids[i] = orders.ID(i*(records/10) + orders.Sought(records/10)/(i+1))
+	}
+	return strings.Join(ids, " OR ")
+}
