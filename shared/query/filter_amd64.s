@@ -2,16 +2,17 @@
 
 #include "textflag.h"
 
-// ALLOWED leaves in out, for each of 32 windows, the buckets that allow its
-// byte j. low and high are the tables for that byte; Y15 masks half a byte.
-#define ALLOWED(j, low, high, out) \
+// LOW leaves in out, for each of 32 windows, the buckets that allow the low half
+// of its byte j, and HIGH does so for the high half. Y15 masks half a byte.
+#define LOW(j, table, out) \
+	VPAND   j(SI)(AX*1), Y15, out; \
+	VPSHUFB out, table, out
+
+#define HIGH(j, table, out) \
 	VMOVDQU j(SI)(AX*1), out; \
-	VPSRLW  $4, out, Y14;     \
+	VPSRLW  $4, out, out;     \
 	VPAND   Y15, out, out;    \
-	VPAND   Y15, Y14, Y14;    \
-	VPSHUFB out, low, out;    \
-	VPSHUFB Y14, high, Y14;   \
-	VPAND   Y14, out, out
+	VPSHUFB out, table, out
 
 // func nextAVX2(halves *[4][2][16]uint8, data []byte, i int) (at int, found bool)
 TEXT ·nextAVX2(SB), NOSPLIT, $0-49
@@ -34,21 +35,23 @@ TEXT ·nextAVX2(SB), NOSPLIT, $0-49
 	VPBROADCASTB   X15, Y15
 	VPXOR          Y13, Y13, Y13
 
+	// The low halves alone rule out nearly every block, for a third of the work.
+	PCALIGN $32
+
 block:
-	ALLOWED(0, Y0, Y1, Y8)
-	ALLOWED(1, Y2, Y3, Y9)
-	ALLOWED(2, Y4, Y5, Y10)
-	ALLOWED(3, Y6, Y7, Y11)
-	VPAND     Y9, Y8, Y8
-	VPAND     Y11, Y10, Y10
-	VPAND     Y10, Y8, Y8
-	VPCMPEQB  Y13, Y8, Y8
-	VPMOVMSKB Y8, BX
-	XORL      $-1, BX // a bit for each window that passed
-	JNZ       passed
-	ADDQ      $32, AX
-	CMPQ      AX, DI
-	JLE       block
+	LOW(0, Y0, Y8)
+	LOW(1, Y2, Y9)
+	LOW(2, Y4, Y10)
+	LOW(3, Y6, Y11)
+	VPAND  Y9, Y8, Y8
+	VPAND  Y11, Y10, Y10
+	VPTEST Y10, Y8
+	JNZ    doubtful
+
+refused:
+	ADDQ $32, AX
+	CMPQ AX, DI
+	JLE  block
 
 	// The last block overlaps the one before, in which nothing passed.
 	LEAQ 32(DI), CX
@@ -57,7 +60,21 @@ block:
 	MOVQ DI, AX
 	JMP  block
 
-passed:
+doubtful:
+	VPAND Y10, Y8, Y12
+	HIGH(0, Y1, Y8)
+	HIGH(1, Y3, Y9)
+	HIGH(2, Y5, Y10)
+	HIGH(3, Y7, Y11)
+	VPAND     Y9, Y8, Y8
+	VPAND     Y11, Y10, Y10
+	VPAND     Y12, Y8, Y8
+	VPAND     Y10, Y8, Y8
+	VPCMPEQB  Y13, Y8, Y8
+	VPMOVMSKB Y8, BX
+	XORL      $-1, BX // a bit for each window that passed
+	JZ        refused
+
 	BSFL BX, BX
 	ADDQ BX, AX
 
