@@ -3,6 +3,7 @@ package batch_test
 import (
 	"bytes"
 	"fmt"
+	"math"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -42,6 +43,18 @@ func BenchmarkOpen(b *testing.B) {
 			})
 		}
 	}
+}
+
+func BenchmarkSkim(b *testing.B) {
+	opened, err := batch.NewReader(limit).Open(only(b, batchtest.Batch{Records: orders(fullBatch)}.Bytes()))
+	require.NoError(b, err)
+	dull, walked := batch.Dull{Until: math.MaxInt64, Key: new([256]bool), Value: new([256]bool)}, 0
+	for b.Loop() {
+		rs := opened
+		walked += rs.Skim(&dull, len(rs.Bytes()), fullBatch)
+	}
+	require.Equal(b, b.N*fullBatch, walked)
+	b.ReportMetric(float64(b.Elapsed())/float64(walked), "ns/record")
 }
 
 func BenchmarkNext(b *testing.B) {

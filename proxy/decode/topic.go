@@ -71,6 +71,9 @@ func (t *Topic) Plain(side Side, data []byte) bool {
 	return len(data) == 0 || !t.sides[side&1].claims[data[0]]
 }
 
+// Claims marks the first bytes of which Plain says no. It must not be changed.
+func (t *Topic) Claims(side Side) *[256]bool { return &t.sides[side].claims }
+
 // Scratch is reusable room for decoded text, for one goroutine at a time. The
 // zero value is ready to use.
 type Scratch struct{ w writer }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -28,6 +29,7 @@ type job struct {
 	sent    atomic.Pointer[time.Time] // while the broker has the request; the run reads it meanwhile
 	memory  *buffer.Claim
 	fetched *broker.Fetched
+	headers *[]batch.Batch // on loan, behind the answers' batches
 	answers []answer // one for each window
 	got     int      // bytes
 	tasks   []*task
@@ -74,7 +76,7 @@ func (s *Scanner) answer(ctx context.Context, j *job) {
 		if a.err = err; err == nil {
 			got := j.fetched.Got[i]
 			a.end, a.err = got.HighWatermark, got.Err
-			a.batches, a.cutBytes, a.damage = batch.Split(nil, got.Data, got.Aborted)
+			j.split(a, got)
 		}
 		if errors.Is(a.err, broker.ErrOutOfRange) {
 			start := s.cluster.Offsets(ctx, []broker.Partition{want.Partition}, broker.LogStart, broker.ReadUncommitted)[want.Partition]
@@ -89,6 +91,18 @@ func (s *Scanner) answer(ctx context.Context, j *job) {
 	if len(doubtful) > 0 && ctx.Err() == nil {
 		s.recheck(ctx, j, doubtful)
 	}
+}
+
+// spareHeaders are a search's largest garbage otherwise: a fetch can hold thousands of batches.
+var spareHeaders = sync.Pool{New: func() any { return new([]batch.Batch) }}
+
+func (j *job) split(a *answer, got broker.Got) {
+	if j.headers == nil {
+		j.headers = spareHeaders.Get().(*[]batch.Batch)
+	}
+	before := len(*j.headers)
+	*j.headers, a.cutBytes, a.damage = batch.Split(*j.headers, got.Data, got.Aborted)
+	a.batches = slices.Clip((*j.headers)[before:])
 }
 
 // recheck describes topics again, to learn of new leaders and whether the answers
@@ -165,4 +179,9 @@ func (s *Scanner) askWithin(ctx context.Context, j *job, wants []broker.Want, ro
 func (s *Scanner) release(j *job) {
 	j.fetched.Release()
 	j.memory.Release()
+	if j.headers != nil {
+		*j.headers = slices.Delete(*j.headers, 0, len(*j.headers)) // which clears what they borrow
+		spareHeaders.Put(j.headers)
+		j.headers = nil
+	}
 }

@@ -37,8 +37,13 @@ func (s *Search) newTopic(t broker.Topic) *topic {
 	return shared
 }
 
-// sieved reports whether the pre-check, which sees only stored bytes, may rule a record out.
-func (t *topic) sieved(ctx context.Context, key, value []byte) bool {
+// plain reports whether a record is matched by its stored bytes, which are all that the pre-check sees.
+func (t *topic) plain(key, value []byte) bool {
+	return t.decoder.Plain(decode.Key, key) && t.decoder.Plain(decode.Value, value)
+}
+
+// screened reports whether the pre-check may rule out a record that is not plain.
+func (t *topic) screened(ctx context.Context, key, value []byte) bool {
 	return (t.decoder.Plain(decode.Key, key) || t.screen.RawSuffices(ctx, decode.Key, key)) &&
 		(t.decoder.Plain(decode.Value, value) || t.screen.RawSuffices(ctx, decode.Value, value))
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"kafseek/proxy/batch"
+	"kafseek/proxy/decode"
 	"kafseek/shared/query"
 )
 
@@ -61,7 +62,14 @@ func (m *matcher) walk(ctx context.Context, b *batch.Batch) (read tally, err err
 					candidate = len(records.Bytes())
 				}
 			}
-			if candidate >= records.End && m.lane.topic.sieved(ctx, records.Key, records.Value) {
+			switch t := m.lane.topic; {
+			case candidate < records.End:
+			case t.plain(records.Key, records.Value):
+				if timed >= edgeRecords || !m.backward {
+					m.skim(b, &records, candidate, &read)
+				}
+				continue
+			case t.screened(ctx, records.Key, records.Value):
 				continue
 			}
 		}
@@ -74,6 +82,19 @@ func (m *matcher) walk(ctx context.Context, b *batch.Batch) (read tally, err err
 		m.seen++
 	}
 	return read, records.Err()
+}
+
+// skim counts the plain records in the time range that come before a candidate,
+// as walk would but more quickly. Going forwards, it leaves those that set the edge.
+func (m *matcher) skim(b *batch.Batch, records *batch.Records, candidate int, read *tally) {
+	below, decoder := min(m.span.To, b.Last+1), m.lane.topic.decoder
+	if !m.backward {
+		below -= edgeRecords
+	}
+	dull := batch.Dull{Since: max(m.times.Since, 0), Until: m.times.Until, Key: decoder.Claims(decode.Key), Value: decoder.Claims(decode.Value)}
+	count := int64(records.Skim(&dull, candidate, below))
+	read.scanned, read.inRange = read.scanned+count, read.inRange+count
+	m.out.run = lateTail{broken: true, start: records.Offset + 1}
 }
 
 // try decodes the current record and runs the query on it. It reports whether
