@@ -6,6 +6,8 @@ import (
 	"context"
 	"errors"
 	"io"
+	"reflect"
+	"strings"
 	"time"
 
 	"github.com/alecthomas/kong"
@@ -47,6 +49,18 @@ type commands struct {
 	Complete   completeCommand   `cmd:"" hidden:""`
 }
 
+// grammarFor holds only the command that args name, since reading them all would
+// be a quarter of the program's start. Help and completion get them all.
+func grammarFor(args []string) any {
+	named, ok := reflect.TypeFor[commands]().FieldByNameFunc(func(name string) bool {
+		return len(args) > 0 && args[0] == strings.ToLower(name) && name != "Complete"
+	})
+	if !ok {
+		return new(commands)
+	}
+	return reflect.New(reflect.StructOf([]reflect.StructField{named})).Interface()
+}
+
 // invocation is one run of a command.
 type invocation struct {
 	Env
@@ -75,7 +89,7 @@ func Run(ctx context.Context, args []string, env Env) int {
 
 func (in *invocation) run(args []string) error {
 	helped := false
-	parser, err := kong.New(&commands{},
+	parser, err := kong.New(grammarFor(args),
 		kong.Name("kafseek"),
 		kong.Description("Find a message in Kafka without writing anything to it."),
 		kong.Writers(in.Stdout, in.Stderr),

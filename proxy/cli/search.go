@@ -100,9 +100,13 @@ func (c *searchCommand) Run(in *invocation) error {
 
 	ctx, cancel := context.WithCancel(in.ctx)
 	defer cancel()
+	first := true
 	summary, err := search.Fill(ctx, scan.Page{
 		Take: func(hit *record.Hit) bool {
-			out.hit(hit, links.record(hit))
+			if out.hit(hit, links.record(hit)); first {
+				first = false
+				_ = in.out.flush() // the rest go with the progress, which also sees a failure
+			}
 			return true
 		},
 		Progress: func(progress wire.Progress) {

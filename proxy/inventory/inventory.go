@@ -35,12 +35,12 @@ func New(kafka *broker.Aside, scanner *scan.Scanner, monitor *lag.Monitor) *Inve
 	return &Inventory{kafka: kafka, scanner: scanner, monitor: monitor}
 }
 
-var topicName = regexp.MustCompile(`^[A-Za-z0-9._-]{1,249}$`)
+var topicName = regexp.MustCompile(`^[A-Za-z0-9._-]+$`)
 
 // TopicName cleans a topic's name as it was typed, or says why it is none.
 func TopicName(text string) (string, error) {
 	name := strings.Trim(strings.TrimSpace(text), "\"'\ufeff")
-	if !topicName.MatchString(name) || name == "." || name == ".." {
+	if len(name) > 249 || !topicName.MatchString(name) || name == "." || name == ".." {
 		return "", wire.Errorf(wire.BadRequest, "%.60q is not the name of one topic: a name has up to 249 letters, digits, '.', '_' and '-'", text)
 	}
 	return name, nil

@@ -13,7 +13,7 @@ import (
 // setting is a name and the value that Kafka is to be given.
 type setting struct{ name, value string }
 
-var settingName = regexp.MustCompile(`^[a-z][a-z0-9._-]{0,199}$`)
+var settingName = regexp.MustCompile(`^[a-z][a-z0-9._-]*$`)
 
 // monthsOrMinutes finds 1M. A search can take it for a minute, but here that would delete a month of records.
 var monthsOrMinutes = regexp.MustCompile(`^[\d., ]+M$`)
@@ -22,7 +22,7 @@ const maxSettings = 100
 
 func parseName(text string) (string, error) {
 	name := strings.ToLower(strings.TrimSpace(text))
-	if !settingName.MatchString(name) {
+	if len(name) > 200 || !settingName.MatchString(name) {
 		return "", refuse("%.60q is not the name of a setting, as retention.ms is", text)
 	}
 	return name, nil

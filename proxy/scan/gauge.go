@@ -1,6 +1,8 @@
 package scan
 
 import (
+	"math"
+
 	"kafseek/proxy/batch"
 	"kafseek/shared/wire"
 )
@@ -17,6 +19,7 @@ const (
 type gauge struct {
 	window      int     // bytes that the next fetch aims to read
 	offsetBytes float64 // stored bytes per offset; 0 until known
+	drift       float64 // by how much of itself that has lately changed from one fetch to the next
 	sparseness  float64 // offsets per record, which compaction raises
 	batchBytes  int     // the largest batch in the latest answer
 	starved     bool    // the latest answer had no room for this lane
@@ -42,7 +45,7 @@ func (g *gauge) aim(span wire.Span, backward bool, records int64, most, fullFetc
 		}
 		return span.From, bytes
 	}
-	const margin = 1.04 // a fetch that falls short costs a round trip
+	margin := 1.005 + min(2*g.drift, 0.035) // a fetch that falls short costs a round trip
 	room := float64(min(g.window, fullFetch, most-g.batchBytes))
 	offsets := max(int64(min(float64(records)*g.sparseness, float64(span.Len()), room/g.offsetBytes/margin)), 1)
 	offsets = min(offsets, span.Len()) // a float can round up
@@ -63,7 +66,9 @@ func (g *gauge) measure(offset int64, batches []batch.Batch, fullWindow int) {
 		g.batchBytes = max(g.batchBytes, batches[i].Size())
 	}
 	offsets := batches[len(batches)-1].Last + 1 - min(offset, batches[0].First)
-	g.offsetBytes = float64(total) / float64(max(offsets, 1))
+	measured := float64(total) / float64(max(offsets, 1))
+	g.drift = max(math.Abs(g.offsetBytes/measured-1), min(g.drift, 0.02)/2)
+	g.offsetBytes = measured
 	g.sparseness = max(float64(offsets)/float64(max(records, 1)), 1)
 	g.window = min(2*g.window, fullWindow)
 }

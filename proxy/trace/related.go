@@ -18,7 +18,7 @@ const (
 var (
 	idName = regexp.MustCompile(`(?i:(?:^|[_.-])(?:id|uuid|guid|ref|reference|traceparent|tracking|(?:trace|correlation|request)id))$|[a-z](?:Id|ID|Uuid|Ref)$`)
 	// idShape leaves out short values, which would match by chance.
-	idShape     = regexp.MustCompile(`^[\w][\w.:/@+=-]{5,127}$`)
+	idShape     = regexp.MustCompile(`^[\w][\w.:/@+=-]{5,}$`)
 	traceParent = regexp.MustCompile(`^[0-9a-f]{2}-([0-9a-f]{32})-[0-9a-f]{16}-[0-9a-f]{2}$`)
 )
 
@@ -28,7 +28,7 @@ func idsIn(hit *record.Hit) (found []wire.RelatedID) {
 		if parts := traceParent.FindStringSubmatch(value); parts != nil {
 			value = parts[1] // the rest changes at each hop
 		}
-		if len(found) < mostRelated && idShape.MatchString(value) {
+		if len(found) < mostRelated && len(value) <= 128 && idShape.MatchString(value) {
 			found = append(found, wire.RelatedID{ID: strings.Clone(value), Source: source, Topic: hit.Topic})
 		}
 	}
