@@ -25,7 +25,9 @@ const (
 type page struct {
 	id   int64
 	conn *conn
-	load load
+	// first is closed by the first hit, which does not wait for others.
+	first chan struct{}
+	load  load
 
 	mu       sync.Mutex
 	bytes    int
@@ -46,6 +48,9 @@ func (p *page) take(hit *record.Hit) bool {
 	defer p.mu.Unlock()
 	if p.bytes > 0 && p.bytes+len(encoded)+envelope > pageBytes {
 		return false
+	}
+	if p.bytes == 0 {
+		close(p.first)
 	}
 	p.bytes += len(encoded) + envelope
 	before := len(p.hits)
@@ -93,7 +98,7 @@ func (p *page) seal() {
 // stream runs fill and writes what it puts on the page, all of it before
 // returning fill's error.
 func (x *exchange) stream(fill func(*page) error) error {
-	p := &page{id: x.ID, conn: x.conn, load: x.load}
+	p := &page{id: x.ID, conn: x.conn, first: make(chan struct{}), load: x.load}
 	filled := make(chan error, 1)
 	go func() {
 		p.load.running.Inc()
@@ -104,8 +109,11 @@ func (x *exchange) stream(fill func(*page) error) error {
 	}()
 	ticker := time.NewTicker(flushEvery)
 	defer ticker.Stop()
-	for {
+	for first := p.first; ; {
 		select {
+		case <-first:
+			first = nil
+			p.flush()
 		case <-ticker.C:
 			p.flush()
 		case err := <-filled:
