@@ -45,7 +45,7 @@ func (u limitedUser) says(status int, args ...string) string {
 }
 
 func TestLeastACLsSufficeAndADenialIsNeverNotFound(t *testing.T) {
-	t.Parallel()
+	inParallel(t)
 	k := securedBroker(t)
 	open, shut := k.withParcel(t), k.withParcel(t)
 	seen, hidden := open+"-seen", open+"-hidden"

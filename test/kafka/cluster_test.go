@@ -16,7 +16,6 @@ import (
 )
 
 func TestTheClusterShowsABrokerThatIsDownAndWhatItCosts(t *testing.T) {
-	t.Parallel()
 	k := threeNodesAlone(t)
 	admin := k.admin(t)
 	lone := k.placedTopic(t, "lone", nil, []int32{0}, []int32{1}, []int32{2})
@@ -75,7 +74,7 @@ func TestTheClusterShowsABrokerThatIsDownAndWhatItCosts(t *testing.T) {
 }
 
 func TestDeniedRequestsLeaveOnlyTheirOwnCellsUnknown(t *testing.T) {
-	t.Parallel()
+	inParallel(t)
 	k := ownKafka(t, kafkatest.Options{Properties: map[string]string{
 		"authorizer.class.name": "org.apache.kafka.metadata.authorizer.StandardAuthorizer", "allow.everyone.if.no.acl.found": "true",
 	}})

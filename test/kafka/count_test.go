@@ -68,7 +68,7 @@ func assertCount(t *testing.T, topic string, want wire.Counted) {
 }
 
 func TestACountLeavesOutWhatRetentionRemoved(t *testing.T) {
-	t.Parallel()
+	inParallel(t)
 	topic := single.topic(t, 1, "retention.ms=3600000", "segment.ms=60000")
 	old := numberedRecords("old-%d", 13)
 	for _, r := range old {
@@ -90,12 +90,12 @@ func TestACountLeavesOutWhatRetentionRemoved(t *testing.T) {
 }
 
 func TestACountLeavesOutWhatCompactionRemoved(t *testing.T) {
-	t.Parallel()
+	inParallel(t)
 	assertCount(t, cleanedLog(t), wire.Counted{EndOffsetSum: 10, Records: 5, Compacted: 4, Markers: 1})
 }
 
 func TestAKeyWrittenAThousandTimesCountsOnce(t *testing.T) {
-	t.Parallel()
+	inParallel(t)
 	topic := single.topic(t, 1, "cleanup.policy=compact", "min.cleanable.dirty.ratio=0.01", "segment.ms=3600000")
 	records := numberedRecords("level-%d", 1001)
 	for i, r := range records {
@@ -115,7 +115,7 @@ func TestAKeyWrittenAThousandTimesCountsOnce(t *testing.T) {
 }
 
 func TestACountTellsRecordsFromMarkersAbortedAndPending(t *testing.T) {
-	t.Parallel()
+	inParallel(t)
 	topic := single.topic(t, 1)
 	for range 5 {
 		single.inTransaction(t, topic, kgo.TryCommit, numberedRecords("pay-%d", 1)...)
@@ -129,7 +129,7 @@ func TestACountTellsRecordsFromMarkersAbortedAndPending(t *testing.T) {
 }
 
 func TestACountOverATimeRangeTestsEveryRecord(t *testing.T) {
-	t.Parallel()
+	inParallel(t)
 	topic := single.topic(t, 2)
 	single.produce(t, topic, stampedAt(t, "10:00", 0, "a"), stampedAt(t, "10:10", 0, "b"), stampedAt(t, "10:02", 0, "c"),
 		stampedAt(t, "09:00", 0, "d"), stampedAt(t, "10:04", 1, "e"))

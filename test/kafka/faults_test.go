@@ -56,7 +56,6 @@ func (k kafka) leaderOf(t *testing.T, topic string, partition int32) int32 {
 }
 
 func TestASearchRidesOutTheElectionAfterABrokerIsKilled(t *testing.T) {
-	t.Parallel()
 	k := threeNodesAlone(t)
 	admin, topic := k.admin(t), k.topic(t, 1)+"-replicated"
 	_, err := admin.CreateTopic(t.Context(), 3, 3, nil, topic)
@@ -75,8 +74,7 @@ func TestASearchRidesOutTheElectionAfterABrokerIsKilled(t *testing.T) {
 }
 
 func TestASearchFollowsALeaderThatMoves(t *testing.T) {
-	t.Parallel()
-	k := threeNodes(t)
+	k := threeNodesToReassign(t)
 	admin, topic := k.admin(t), k.topic(t, 1)
 	places := k.fill(t, topic, 1)
 	next := (k.leaderOf(t, topic, 0) + 1) % 3
@@ -90,7 +88,6 @@ func TestASearchFollowsALeaderThatMoves(t *testing.T) {
 }
 
 func TestRetentionOvertakingASearchIsNamedToTheOffset(t *testing.T) {
-	t.Parallel()
 	k := threeNodes(t)
 	topic := k.topic(t, 1)
 	places := k.fill(t, topic, 1)
@@ -113,7 +110,6 @@ func TestATopicThatGoesMidScanIsNamedAndItsSuccessorIsNotRead(t *testing.T) {
 		},
 	} {
 		t.Run(cause, func(t *testing.T) {
-			t.Parallel()
 			k := threeNodes(t)
 			topic := k.topic(t, 1)
 			places := k.fill(t, topic, 1)
@@ -153,7 +149,6 @@ func (k kafka) silencing(t *testing.T, broker int32) *relay {
 }
 
 func TestABrokerThatNeverAnswersCostsOnlyItsPartitionEvenUnderAShortTimeCap(t *testing.T) {
-	t.Parallel()
 	k := threeNodes(t)
 	topic := k.topic(t, 3)
 	k.produce(t, topic, stampedAt(t, "10:01", 0, "first"), stampedAt(t, "10:02", 1, "second"), stampedAt(t, "10:03", 2, "third"))

@@ -69,7 +69,7 @@ func (e encodedTopic) get(offset string) record.Hit {
 func integerKey(n uint64) []byte { return binary.BigEndian.AppendUint64(nil, n) }
 
 func TestAnIntegerKeyIsNotTakenForFraming(t *testing.T) {
-	t.Parallel()
+	inParallel(t)
 	e := newEncodedTopic(t)
 	records := []*kgo.Record{
 		kgo.KeySliceRecord(integerKey(42), []byte{0}),
@@ -94,7 +94,7 @@ func TestAnIntegerKeyIsNotTakenForFraming(t *testing.T) {
 }
 
 func TestDecimalsAndTimesAreFoundAsTheyRead(t *testing.T) {
-	t.Parallel()
+	inParallel(t)
 	e := newEncodedTopic(t, "avro-charge", "avro-refund")
 	e.finds(0, map[string][]int64{"12.34": {0}, ".amount<0": {1}, ".amount=-0.05": {1}, "2026-03-10T14:14:05.123": {0, 1}, ".weight=250": {0, 1}})
 	value := e.get("0").Value
@@ -104,21 +104,21 @@ func TestDecimalsAndTimesAreFoundAsTheyRead(t *testing.T) {
 }
 
 func TestNullEmptyAndDefaultFieldsAreSearchable(t *testing.T) {
-	t.Parallel()
+	inParallel(t)
 	newEncodedTopic(t, "avro-nulls", "proto-zeros").finds(0, map[string][]int64{
 		"paid": {1}, "qty 3": {0}, ".qty=3": {0}, `"qty":3`: {0}, ".paid=false .qty=0": {1}, "has:.tag": {0},
 	})
 }
 
 func TestEncodedLongNumbersKeepEveryDigit(t *testing.T) {
-	t.Parallel()
+	inParallel(t)
 	newEncodedTopic(t, "avro-order", "proto-order", "json-schema", "msgpack").finds(0, map[string][]int64{
 		"9007199254740993": {0, 1, 2, 3}, ".id>9007199254740992": {0, 1, 2, 3}, "9007199254740992": nil,
 	})
 }
 
 func TestReferencesResolveAndABrokenSchemaHarmsOnlyItsOwn(t *testing.T) {
-	t.Parallel()
+	inParallel(t)
 	e := newEncodedTopic(t, "avro-order", "proto-order")
 	broken := e.registry.Add(decodetest.Schema{Subject: "broken", Text: `{"type":"record"`})
 	single.produce(t, e.name, kgo.SliceRecord(decodetest.Frame(broken, []byte{2})))
@@ -126,20 +126,20 @@ func TestReferencesResolveAndABrokenSchemaHarmsOnlyItsOwn(t *testing.T) {
 }
 
 func TestADamagedRecordIsCountedEvenWhenThePreCheckPassesItOver(t *testing.T) {
-	t.Parallel()
+	inParallel(t)
 	e := newEncodedTopic(t, "avro-order")
 	single.produce(t, e.name, kgo.SliceRecord(decodetest.Fixture("avro-order")[:20]))
 	e.finds(1, map[string][]int64{"order-88412": nil})
 }
 
 func TestAnAnyIsSearchedWhetherOrNotItsTypeIsKnown(t *testing.T) {
-	t.Parallel()
+	inParallel(t)
 	e := newEncodedTopic(t, "proto-any", "proto-unknown-any")
 	e.finds(1, map[string][]int64{"s-9": {0}, ".payload.sku=s-9": {0}, "e-2": {1}, "other.Crate": {1}, "c-17": {1}})
 }
 
 func TestASearchRunsOnWhileTheRegistryIsDown(t *testing.T) {
-	t.Parallel()
+	inParallel(t)
 	e := newEncodedTopic(t, "avro-parcel")
 	single.produce(t, e.name, kgo.StringRecord("parcel-2"))
 
@@ -153,7 +153,7 @@ func TestASearchRunsOnWhileTheRegistryIsDown(t *testing.T) {
 }
 
 func TestAServerDecodesAgainWithoutARestart(t *testing.T) {
-	t.Parallel()
+	inParallel(t)
 	e := newEncodedTopic(t, "avro-parcel")
 	e.registry.SetDown(true)
 	socket := single.serve(t, "--schema-registry", e.url).dial(t)
@@ -167,7 +167,7 @@ func TestAServerDecodesAgainWithoutARestart(t *testing.T) {
 }
 
 func TestKafkasOwnCommitsAreDecoded(t *testing.T) {
-	t.Parallel()
+	inParallel(t)
 	topic := single.topic(t, 1)
 	var offsets kadm.Offsets
 	offsets.AddOffset(topic, 0, 41207, -1)
@@ -182,7 +182,7 @@ func TestKafkasOwnCommitsAreDecoded(t *testing.T) {
 }
 
 func TestTheFormatsManualsCommandsFindTheRecord(t *testing.T) {
-	t.Parallel()
+	inParallel(t)
 	manual, err := os.ReadFile("../../docs/formats.md")
 	require.NoError(t, err)
 	e := newEncodedTopic(t)

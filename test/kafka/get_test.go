@@ -13,7 +13,7 @@ import (
 )
 
 func TestGetGivesTheRecordThatSearchFound(t *testing.T) {
-	t.Parallel()
+	inParallel(t)
 	topic := single.topic(t, 2)
 	records := numberedRecords(`{"parcel":%d}`, 20)
 	for i, r := range records {
@@ -36,7 +36,7 @@ func TestGetGivesTheRecordThatSearchFound(t *testing.T) {
 }
 
 func TestGetRawPrintsTheBytesAndNothingElse(t *testing.T) {
-	t.Parallel()
+	inParallel(t)
 	topic := single.topic(t, 1)
 	values := [][]byte{[]byte("parcel"), []byte("two\r\nlines\n"), []byte("\x1b[31mred"), {0xff, 0, 0xfe}, {}, nil}
 	for offset, value := range values {
@@ -49,7 +49,7 @@ func TestGetRawPrintsTheBytesAndNothingElse(t *testing.T) {
 }
 
 func TestGetSaysWhyAnOffsetIsEmptyAndShowsNoNeighbour(t *testing.T) {
-	t.Parallel()
+	inParallel(t)
 	cleaned, trimmed := cleanedLog(t), single.topic(t, 1)
 	single.produce(t, trimmed, numberedRecords("parcel-%d", 5)...)
 	single.deleteRecordsBefore(t, trimmed, 0, 3)
@@ -82,7 +82,7 @@ func TestGetSaysWhyAnOffsetIsEmptyAndShowsNoNeighbour(t *testing.T) {
 }
 
 func TestGetLabelsAbortedAndPendingRecords(t *testing.T) {
-	t.Parallel()
+	inParallel(t)
 	topic := single.topic(t, 1)
 	single.inTransaction(t, topic, kgo.TryAbort, kgo.StringRecord("aborted"))
 	single.inTransaction(t, topic, kgo.TryCommit, kgo.StringRecord("committed"))
@@ -97,7 +97,7 @@ func TestGetLabelsAbortedAndPendingRecords(t *testing.T) {
 }
 
 func TestALinkIntoATopicThatWasMadeAgainOpensNoOtherRecord(t *testing.T) {
-	t.Parallel()
+	inParallel(t)
 	topic := single.topic(t, 4)
 	single.produce(t, topic, kgo.StringRecord("parcel"))
 	s := single.serve(t).dial(t)

@@ -17,7 +17,7 @@ import (
 )
 
 func TestGroupsOfBothConsumerProtocolsShowTheirOwners(t *testing.T) {
-	t.Parallel()
+	inParallel(t)
 	for kind, opts := range map[wire.GroupType][]kgo.Opt{wire.ClassicGroup: nil, wire.ConsumerGroup: {kgo.ServerSideBalancer()}} {
 		topic, name := single.topic(t, 1), newGroupName()
 		single.produce(t, topic, numberedRecords("r-%d", 3)...)
@@ -32,7 +32,7 @@ func TestGroupsOfBothConsumerProtocolsShowTheirOwners(t *testing.T) {
 }
 
 func TestGroupsThatShareAPartitionShowWhatIsUnacknowledged(t *testing.T) {
-	t.Parallel()
+	inParallel(t)
 	topic, name := single.topic(t, 1), newGroupName()
 	single.produce(t, topic, numberedRecords("r-%d", 4)...)
 	altered, err := (&kmsg.IncrementalAlterConfigsRequest{Resources: []kmsg.IncrementalAlterConfigsRequestResource{{
@@ -58,7 +58,7 @@ func TestGroupsThatShareAPartitionShowWhatIsUnacknowledged(t *testing.T) {
 }
 
 func TestGroupsThatAreNotStableConsumersAffectOnlyTheirOwnRows(t *testing.T) {
-	t.Parallel()
+	inParallel(t)
 	connect, garbled, rebalancing := newGroupName(), newGroupName(), newGroupName()
 	single.joinByHand(t, connect, "connect", []byte("\xffconnector"), patience)
 	single.joinByHand(t, garbled, "consumer", []byte("\x00\x00\x00\x00\x00\x09x"), patience)
@@ -75,7 +75,7 @@ func TestGroupsThatAreNotStableConsumersAffectOnlyTheirOwnRows(t *testing.T) {
 }
 
 func TestGroupsKeepTheirLagWhenTheirConsumersHaveGone(t *testing.T) {
-	t.Parallel()
+	inParallel(t)
 	topic, name := single.topic(t, 1), newGroupName()
 	single.produce(t, topic, numberedRecords("r-%d", 5)...)
 	leave := single.runConsumer(t, name, []string{topic}, commitEach)
@@ -90,7 +90,7 @@ func TestGroupsKeepTheirLagWhenTheirConsumersHaveGone(t *testing.T) {
 }
 
 func TestGroupsThatCommitWithoutJoiningAreNotStoppedWhileTheyMove(t *testing.T) {
-	t.Parallel()
+	inParallel(t)
 	topic, name := single.topic(t, 1), newGroupName()
 	single.produce(t, topic, numberedRecords("r-%d", 100)...)
 	single.commitOutside(t, name, topic, 1)
@@ -113,7 +113,7 @@ func TestGroupsThatCommitWithoutJoiningAreNotStoppedWhileTheyMove(t *testing.T) 
 }
 
 func TestGroupsDoNotLagByTransactionMarkers(t *testing.T) {
-	t.Parallel()
+	inParallel(t)
 	topic, done, late := single.topic(t, 1), newGroupName(), newGroupName()
 	single.inTransaction(t, topic, kgo.TryCommit, kgo.StringRecord("a"), kgo.StringRecord("b"))
 	single.commitOutside(t, done, topic, 2)
@@ -127,7 +127,7 @@ func TestGroupsDoNotLagByTransactionMarkers(t *testing.T) {
 }
 
 func TestGroupsThatCommittedDaysAgoAreSeenByEachInstance(t *testing.T) {
-	t.Parallel()
+	inParallel(t)
 	const days = 5 * 24 * time.Hour
 	topic, name := single.topic(t, 1), newGroupName()
 	single.produce(t, topic, &kgo.Record{Timestamp: time.Now().Add(-days)}, &kgo.Record{Timestamp: time.Now().Add(-days)})
@@ -151,7 +151,7 @@ func TestGroupsThatCommittedDaysAgoAreSeenByEachInstance(t *testing.T) {
 }
 
 func TestGroupsLoseAnOwnerThatCrashed(t *testing.T) {
-	t.Parallel()
+	inParallel(t)
 	topic, name := single.topic(t, 1), newGroupName()
 	single.commitOutside(t, name, topic, 0)
 	s := single.serve(t).dial(t)
@@ -166,7 +166,7 @@ func TestGroupsLoseAnOwnerThatCrashed(t *testing.T) {
 }
 
 func TestGroupsLoseTheOwnerOfTheTopicWhoseConsumerLeft(t *testing.T) {
-	t.Parallel()
+	inParallel(t)
 	kept, left, name := single.topic(t, 1), single.topic(t, 1), newGroupName()
 	single.produce(t, left, kgo.StringRecord("x"))
 	leave := single.runConsumer(t, name, []string{left}, commitEach)
@@ -195,7 +195,7 @@ func TestGroupsLoseTheOwnerOfTheTopicWhoseConsumerLeft(t *testing.T) {
 }
 
 func TestGroupsStalledOnAPoisonRecordNameIt(t *testing.T) {
-	t.Parallel()
+	inParallel(t)
 	topic, name := single.topic(t, 1), newGroupName()
 	single.produce(t, topic, kgo.StringRecord("a"), kgo.StringRecord("poison"), kgo.StringRecord("b"))
 	single.runConsumer(t, name, []string{topic}, seekBackToPoison)
@@ -208,7 +208,7 @@ func TestGroupsStalledOnAPoisonRecordNameIt(t *testing.T) {
 }
 
 func TestGroupsWhosePositionRanAheadOfOneCommitAreStalledThere(t *testing.T) {
-	t.Parallel()
+	inParallel(t)
 	healthy, stuck, name := single.topic(t, 1), single.topic(t, 1), newGroupName()
 	single.produce(t, healthy, numberedRecords("h-%d", 5)...)
 	single.produce(t, stuck, numberedRecords("s-%d", 579)...)
@@ -232,7 +232,7 @@ func TestGroupsWhosePositionRanAheadOfOneCommitAreStalledThere(t *testing.T) {
 }
 
 func TestGroupsThatDoNotExistAreNotCreatedByAsking(t *testing.T) {
-	t.Parallel()
+	inParallel(t)
 	name := newGroupName()
 	out := single.run(t, "group", name)
 	assert.Equal(t, exitError, out.status)
@@ -241,7 +241,6 @@ func TestGroupsThatDoNotExistAreNotCreatedByAsking(t *testing.T) {
 }
 
 func TestGroupsAreMarkedPartialWhileABrokerIsDown(t *testing.T) {
-	t.Parallel()
 	k := threeNodesAlone(t)
 	topic, name := k.topic(t, 3), newGroupName()
 	k.commitOutside(t, name, topic, 0)

@@ -30,7 +30,7 @@ func (k securedKafka) withParcel(t *testing.T) string {
 }
 
 func TestEveryWayInFindsTheRecordAndPassesTheCheck(t *testing.T) {
-	t.Parallel()
+	inParallel(t)
 	k := securedBroker(t)
 	topic, tokens := k.withParcel(t), kafkatest.NewTokenEndpoint(t, password)
 	for name, flags := range map[string][]string{
@@ -59,7 +59,7 @@ type checked struct {
 type checkedStep struct{ Name, Status, Detail, Fix string }
 
 func TestEachMistakeIsNamedBySearchAndByCheck(t *testing.T) {
-	t.Parallel()
+	inParallel(t)
 	k := securedBroker(t)
 	topic, tokens, stranger := k.withParcel(t), kafkatest.NewTokenEndpoint(t, password), kafkatest.NewCA(t, "Other CA")
 	for _, c := range []struct {
@@ -102,7 +102,7 @@ func TestEachMistakeIsNamedBySearchAndByCheck(t *testing.T) {
 }
 
 func TestASearchOutlastsManySessions(t *testing.T) {
-	t.Parallel()
+	inParallel(t)
 	k := securedBroker(t)
 	const count = 300
 	topic, tokens := k.topic(t, 1, "compression.type=uncompressed"), kafkatest.NewTokenEndpoint(t, password)
@@ -153,7 +153,7 @@ func keytoolStores(t *testing.T, ca, own kafkatest.Identity) string {
 }
 
 func TestJavaAndKafdropSettingsWorkAsTheyAre(t *testing.T) {
-	t.Parallel()
+	inParallel(t)
 	k := securedBroker(t)
 	topic, own := k.withParcel(t), k.ca.Issue(t, "admin")
 	dir := keytoolStores(t, k.ca, own)

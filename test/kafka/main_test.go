@@ -34,11 +34,15 @@ var (
 	// client that lets it.
 	single kafka
 
+	// Tests mostly wait for Kafka, so more can run at once than there are cores.
+	slots = make(chan struct{}, 6)
+
 	trio struct {
 		kafka
-		inUse sync.RWMutex
-		start sync.Once
-		err   error
+		disturbers    sync.WaitGroup // the tests that have yet to have it alone
+		alone, moving sync.Mutex
+		start         sync.Once
+		err           error
 	}
 )
 
@@ -56,8 +60,9 @@ func runSuite(m *testing.M) (err error) {
 	if err := os.Setenv("AWS_EC2_METADATA_DISABLED", "true"); err != nil {
 		return err
 	}
-	// These tests mostly wait for Kafka, so more can run at once than there are cores.
-	if err := flag.Set("test.parallel", "8"); err != nil {
+	// The bound is that of inParallel. Under a lower one, tests could wait for one that cannot start.
+	flag.Parse()
+	if err := flag.Set("test.parallel", "1000"); err != nil {
 		return err
 	}
 	if single.Cluster, err = kafkatest.Start(context.Background(), kafkatest.Options{}); err != nil {
@@ -72,22 +77,44 @@ func runSuite(m *testing.M) (err error) {
 	return nil
 }
 
-// threeNodes gives the shared three-node cluster, with every node up until the
-// test ends. Kafka's own topics have three replicas there and the tests' have
-// one. Call it once in a test, after t.Parallel.
+// inParallel is t.Parallel for a few tests at a time. Those of the three-node
+// cluster take no slot, since they mostly wait for each other.
+func inParallel(t *testing.T) {
+	t.Parallel()
+	slots <- struct{}{}
+	t.Cleanup(func() { <-slots })
+}
+
+// threeNodes makes a test parallel, and gives the shared three-node cluster once
+// no other will disturb it. Kafka's own topics have three replicas there and the
+// tests' have one.
 func threeNodes(t *testing.T) kafka {
 	t.Helper()
-	trio.inUse.RLock()
-	t.Cleanup(trio.inUse.RUnlock)
+	t.Parallel()
+	trio.disturbers.Wait()
 	return startedTrio(t)
 }
 
+// threeNodesToReassign is threeNodes for a test that moves replicas. Those take
+// turns, since a plan to rebalance is refused during any move.
+func threeNodesToReassign(t *testing.T) kafka {
+	t.Helper()
+	k := threeNodes(t)
+	trio.moving.Lock()
+	t.Cleanup(trio.moving.Unlock)
+	return k
+}
+
 // threeNodesAlone is threeNodes for a test that disturbs the cluster: no other
-// test uses it meanwhile.
+// test uses it meanwhile. These go first, one by one, so that their waits for
+// elections pass while the single node's tests use the cores.
 func threeNodesAlone(t *testing.T) soleUse {
 	t.Helper()
-	trio.inUse.Lock()
-	t.Cleanup(trio.inUse.Unlock)
+	trio.disturbers.Add(1)
+	t.Cleanup(trio.disturbers.Done)
+	t.Parallel()
+	trio.alone.Lock()
+	t.Cleanup(trio.alone.Unlock)
 	return soleUse{startedTrio(t)}
 }
 

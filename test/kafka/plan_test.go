@@ -115,7 +115,6 @@ func (k kafka) awaitOverrides(t *testing.T, topic string, want map[string]string
 }
 
 func TestThePlanToCreateATopicRunsBothWays(t *testing.T) {
-	t.Parallel()
 	k := threeNodes(t)
 	bystander := k.placedTopic(t, "-new-x", nil, []int32{0})
 	topic := strings.Replace(bystander, "-x", ".x", 1) // which as a regular expression takes in the bystander
@@ -134,7 +133,6 @@ func TestThePlanToCreateATopicRunsBothWays(t *testing.T) {
 }
 
 func TestThePlanToChangeSettingsRunsBothWays(t *testing.T) {
-	t.Parallel()
 	k := threeNodes(t)
 	before := map[string]string{"retention.ms": "86400000", "segment.ms": "3600000", "delete.retention.ms": "3600000"}
 	topic := k.placedTopic(t, "settings", before, []int32{0, 1, 2})
@@ -149,7 +147,6 @@ func TestThePlanToChangeSettingsRunsBothWays(t *testing.T) {
 }
 
 func TestThePlanToAddPartitionsTouchesOnlyItsTopic(t *testing.T) {
-	t.Parallel()
 	k := threeNodes(t)
 	topic := k.placedTopic(t, "grown", nil, []int32{0})
 	bystander := strings.Replace(topic, ".", "-", 1)
@@ -167,8 +164,7 @@ func TestThePlanToAddPartitionsTouchesOnlyItsTopic(t *testing.T) {
 }
 
 func TestThePlanToElectLeadersRuns(t *testing.T) {
-	t.Parallel()
-	k := threeNodes(t)
+	k := threeNodesToReassign(t)
 	topic := k.placedTopic(t, "elected", nil, []int32{0, 1}, []int32{1, 2})
 	k.assign(t, topic, 0, 1, 0)
 	k.awaitReplicas(t, topic, []int32{1, 0}, []int32{1, 2})
@@ -182,7 +178,6 @@ func TestThePlanToElectLeadersRuns(t *testing.T) {
 }
 
 func TestThePlanToResetAGroupRunsBothWays(t *testing.T) {
-	t.Parallel()
 	k := threeNodes(t)
 	topic := k.placedTopic(t, "reset", nil, []int32{0}, []int32{1})
 	group := "it's $(a) `b` \"c\"; " + topic
@@ -208,8 +203,7 @@ func TestThePlanToResetAGroupRunsBothWays(t *testing.T) {
 }
 
 func TestThePlanToRebalanceRunsBothWays(t *testing.T) {
-	t.Parallel()
-	k := threeNodes(t)
+	k := threeNodesToReassign(t)
 	before := slices.Repeat([][]int32{{0, 1}}, 6)
 	topic := k.placedTopic(t, "lopsided", nil, before...)
 	for id := range int32(6) {

@@ -17,7 +17,7 @@ import (
 )
 
 func TestReadingChangesNothingInTheCluster(t *testing.T) {
-	t.Parallel()
+	inParallel(t)
 	k := ownKafka(t, kafkatest.Options{})
 	for _, topic := range []string{"orders", "doomed"} {
 		require.NoError(t, kafkatest.CreateTopic(t.Context(), k.Addrs(), topic, 2, nil))

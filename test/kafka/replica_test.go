@@ -61,7 +61,7 @@ func (r replica) readiness(t *testing.T) int {
 }
 
 func TestSIGTERMEndsASearchWithACursorThatAnotherReplicaContinues(t *testing.T) {
-	t.Parallel()
+	inParallel(t)
 	topic := single.topic(t, 3)
 	places := single.fill(t, topic, 3)
 	leaving := startReplica(t, "--brokers", single.brokers(), "--max-rate", "100KiB")
@@ -85,7 +85,7 @@ func TestSIGTERMEndsASearchWithACursorThatAnotherReplicaContinues(t *testing.T) 
 }
 
 func TestAProxyStartsWithoutKafkaSaysSoAndRecovers(t *testing.T) {
-	t.Parallel()
+	inParallel(t)
 	topic := single.topic(t, 1)
 	single.produce(t, topic, kgo.StringRecord("parcel"))
 	seed, err := net.Listen("tcp", "127.0.0.1:0")
@@ -119,7 +119,7 @@ func TestAProxyStartsWithoutKafkaSaysSoAndRecovers(t *testing.T) {
 }
 
 func TestTheStrictProfileOfTheManualHolds(t *testing.T) {
-	t.Parallel()
+	inParallel(t)
 	manual, err := os.ReadFile("../../docs/limits.md")
 	require.NoError(t, err)
 	_, profile, _ := strings.Cut(string(manual), "```yaml\n")

@@ -15,7 +15,6 @@ import (
 )
 
 func TestOneSeedLeadsToEveryBroker(t *testing.T) {
-	t.Parallel()
 	k := threeNodes(t)
 	topic := k.topic(t, 3)
 	k.produce(t, topic, stampedAt(t, "10:01", 2, "first"), stampedAt(t, "10:02", 0, "second"), stampedAt(t, "10:03", 1, "third"))
@@ -28,7 +27,6 @@ func TestOneSeedLeadsToEveryBroker(t *testing.T) {
 }
 
 func TestABrokerThatIsDownCostsOnlyItsPartition(t *testing.T) {
-	t.Parallel()
 	k := threeNodesAlone(t)
 	admin, topic := k.admin(t), k.topic(t, 3)
 	replicated := topic + "-replicated"
@@ -87,7 +85,6 @@ func TestABrokerThatIsDownCostsOnlyItsPartition(t *testing.T) {
 }
 
 func TestAQuotaSlowsASearchButLosesNothing(t *testing.T) {
-	t.Parallel()
 	k := threeNodesAlone(t)
 	admin := k.admin(t)
 	alterQuota := func(op kadm.AlterClientQuotaOp) {

@@ -15,7 +15,7 @@ import (
 )
 
 func TestNullEmptyAndTheWordNullStayApart(t *testing.T) {
-	t.Parallel()
+	inParallel(t)
 	topic := single.topic(t, 1)
 	written := []*kgo.Record{
 		{Key: []byte("a")},
@@ -38,7 +38,7 @@ func TestNullEmptyAndTheWordNullStayApart(t *testing.T) {
 }
 
 func TestHeadersAreSearchedAndKeptAsWritten(t *testing.T) {
-	t.Parallel()
+	inParallel(t)
 	topic := single.topic(t, 1)
 	headers := []kgo.RecordHeader{
 		{Key: "source-offset", Value: []byte{0, 0, 0, 0, 0, 0, 0x01, 0x2c}},
@@ -61,7 +61,7 @@ func TestHeadersAreSearchedAndKeptAsWritten(t *testing.T) {
 }
 
 func TestLongNumbersKeepEveryDigit(t *testing.T) {
-	t.Parallel()
+	inParallel(t)
 	const value = `{"id":9007199254740993,"price":1.10}`
 	topic := single.topic(t, 1)
 	single.produce(t, topic, kgo.StringRecord(value), kgo.StringRecord(`{"id":9007199254740992}`))
@@ -75,7 +75,7 @@ func TestLongNumbersKeepEveryDigit(t *testing.T) {
 }
 
 func TestLargeRecordsAreMatchedWholeAndSentCut(t *testing.T) {
-	t.Parallel()
+	inParallel(t)
 	const count, limit = 30, 6 << 20
 	value := `{"padding":"` + strings.Repeat("x", 5_000_000) + `","last":"needle"}`
 	topic := single.topic(t, 1, fmt.Sprint("max.message.bytes=", limit))

@@ -39,7 +39,7 @@ func bulkyTopic(t *testing.T) string {
 }
 
 func TestASearchThatNeedsLittleFetchesLittle(t *testing.T) {
-	t.Parallel()
+	inParallel(t)
 	topic := bulkyTopic(t)
 
 	inBothOrders(t, func(t *testing.T, order string) {

@@ -35,7 +35,7 @@ func unevenTopic(t *testing.T) (topic string, parcels []string) {
 }
 
 func TestPagingNeitherRepeatsNorLosesAHit(t *testing.T) {
-	t.Parallel()
+	inParallel(t)
 	topic, parcels := unevenTopic(t)
 	inBothOrders(t, func(t *testing.T, order string) {
 		with := func(caps string) []string { return strings.Fields(topic + " parcel --order " + order + " " + caps) }
@@ -70,7 +70,7 @@ func TestPagingNeitherRepeatsNorLosesAHit(t *testing.T) {
 }
 
 func TestSocketPagesAddUpToTheWholeSearch(t *testing.T) {
-	t.Parallel()
+	inParallel(t)
 	topic, _ := unevenTopic(t)
 	s := single.serve(t).dial(t)
 	inBothOrders(t, func(t *testing.T, order string) {
@@ -84,7 +84,7 @@ func TestSocketPagesAddUpToTheWholeSearch(t *testing.T) {
 }
 
 func TestACursorGoesOnAfterTheTimeCap(t *testing.T) {
-	t.Parallel()
+	inParallel(t)
 	topic, parcels := unevenTopic(t)
 	inBothOrders(t, func(t *testing.T, order string) {
 		t.Parallel()
@@ -104,7 +104,7 @@ func TestACursorGoesOnAfterTheTimeCap(t *testing.T) {
 }
 
 func TestScannedStopsExactlyAtTheScanCap(t *testing.T) {
-	t.Parallel()
+	inParallel(t)
 	topic, _ := unevenTopic(t)
 	inBothOrders(t, func(t *testing.T, order string) {
 		for _, scanCap := range []int64{1, 2, 3, 50, 1000, 2399} {
@@ -120,7 +120,7 @@ func TestScannedStopsExactlyAtTheScanCap(t *testing.T) {
 }
 
 func TestACursorLeavesOutWhatWasWrittenSince(t *testing.T) {
-	t.Parallel()
+	inParallel(t)
 	inBothOrders(t, func(t *testing.T, order string) {
 		topic := single.topic(t, 1)
 		single.produce(t, topic, numberedRecords("parcel-%d", 3)...)
@@ -132,7 +132,7 @@ func TestACursorLeavesOutWhatWasWrittenSince(t *testing.T) {
 }
 
 func TestRecordsDeletedBetweenPagesAreNamed(t *testing.T) {
-	t.Parallel()
+	inParallel(t)
 	for order, want := range map[string]struct {
 		rest []string
 		gap  wire.Span
@@ -161,7 +161,7 @@ func TestRecordsDeletedBetweenPagesAreNamed(t *testing.T) {
 }
 
 func TestACursorNeverReadsATopicThatWasMadeAgain(t *testing.T) {
-	t.Parallel()
+	inParallel(t)
 	inBothOrders(t, func(t *testing.T, order string) {
 		topic := single.topic(t, 1)
 		single.produce(t, topic, numberedRecords("parcel-%d", 10)...)

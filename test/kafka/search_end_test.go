@@ -15,7 +15,7 @@ import (
 )
 
 func TestSearchEndsWhenTheLogEndsInAMarker(t *testing.T) {
-	t.Parallel()
+	inParallel(t)
 	topic := single.topic(t, 1)
 	single.inTransaction(t, topic, kgo.TryCommit, kgo.StringRecord("parcel-1"))
 
@@ -30,7 +30,7 @@ func TestSearchEndsWhenTheLogEndsInAMarker(t *testing.T) {
 }
 
 func TestEmptyPartitionsAreNotWaitedFor(t *testing.T) {
-	t.Parallel()
+	inParallel(t)
 	topic := single.topic(t, 3)
 	records := numberedRecords("parcel-deleted-%d", 5)
 	for _, record := range records {
@@ -52,7 +52,7 @@ func TestEmptyPartitionsAreNotWaitedFor(t *testing.T) {
 }
 
 func TestEndsAreFixedWhenTheSearchBegins(t *testing.T) {
-	t.Parallel()
+	inParallel(t)
 	const partitions = 8
 	topic := single.topic(t, partitions)
 	client := single.client(t, kgo.DefaultProduceTopic(topic))
@@ -81,7 +81,7 @@ func TestEndsAreFixedWhenTheSearchBegins(t *testing.T) {
 }
 
 func TestASlowFetchIsNotTakenForTheEnd(t *testing.T) {
-	t.Parallel()
+	inParallel(t)
 	topic := single.topic(t, 1)
 	single.produce(t, topic, kgo.StringRecord("parcel-1"))
 
@@ -92,7 +92,7 @@ func TestASlowFetchIsNotTakenForTheEnd(t *testing.T) {
 }
 
 func TestAPartialSearchNeverSaysNoMatches(t *testing.T) {
-	t.Parallel()
+	inParallel(t)
 	topic := single.topic(t, 1)
 	single.produce(t, topic, numberedRecords("parcel-%04d", 1001)...)
 
@@ -114,7 +114,7 @@ func TestAPartialSearchNeverSaysNoMatches(t *testing.T) {
 }
 
 func TestTransactionsAreHiddenOrLabelled(t *testing.T) {
-	t.Parallel()
+	inParallel(t)
 	topic := single.topic(t, 1)
 	single.inTransaction(t, topic, kgo.TryAbort, kgo.StringRecord("pay-1"))
 	single.inTransaction(t, topic, kgo.TryCommit, kgo.StringRecord("pay-2"))
@@ -148,7 +148,7 @@ func TestTransactionsAreHiddenOrLabelled(t *testing.T) {
 }
 
 func TestCancelEndsASearchWhoseBrokerHangs(t *testing.T) {
-	t.Parallel()
+	inParallel(t)
 	topic := single.topic(t, 1)
 	single.produce(t, topic, kgo.StringRecord("parcel-1"))
 	fetching := make(chan struct{})

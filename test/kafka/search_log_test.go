@@ -17,7 +17,7 @@ import (
 const codecBits = 7
 
 func TestEveryCodecIsReadFromOneLog(t *testing.T) {
-	t.Parallel()
+	inParallel(t)
 	topic := single.topic(t, 1)
 	var values []string
 	for i, codec := range []kgo.CompressionCodec{
@@ -34,7 +34,7 @@ func TestEveryCodecIsReadFromOneLog(t *testing.T) {
 }
 
 func TestBatchesOfTheJavaProducerAreRead(t *testing.T) {
-	t.Parallel()
+	inParallel(t)
 	// The long value spans several blocks of each codec's framing.
 	values := []string{"parcel-1", strings.Repeat("padding ", 40_000) + "parcel-2", "parcel-3"}
 	for i, codec := range []string{"gzip", "snappy", "lz4", "zstd"} {
@@ -56,7 +56,7 @@ func TestBatchesOfTheJavaProducerAreRead(t *testing.T) {
 }
 
 func TestACompactedLogIsReadToItsEnd(t *testing.T) {
-	t.Parallel()
+	inParallel(t)
 	topic := cleanedLog(t)
 	inBothOrders(t, func(t *testing.T, order string) {
 		kept := asRead(order, "kept-0", "kept-1", "kept-5", "kept-6", "kept-7")
@@ -75,7 +75,7 @@ func TestACompactedLogIsReadToItsEnd(t *testing.T) {
 }
 
 func TestTheEndOfASegmentIsNotTheEndOfTheLog(t *testing.T) {
-	t.Parallel()
+	inParallel(t)
 	topic := single.topic(t, 1, "segment.ms=60000") // measured by the records' timestamps
 	client := single.client(t, kgo.DefaultProduceTopic(topic))
 	var clocks []string
@@ -92,7 +92,7 @@ func TestTheEndOfASegmentIsNotTheEndOfTheLog(t *testing.T) {
 }
 
 func TestDeletedRecordsDoNotMisleadTheSeek(t *testing.T) {
-	t.Parallel()
+	inParallel(t)
 	topic := single.topic(t, 1, "segment.ms=3600000")
 	// The first segment's latest time is in a record that goes.
 	for _, clock := range []string{"10:30", "10:00", "10:01", "12:00"} {

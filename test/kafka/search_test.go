@@ -13,7 +13,7 @@ import (
 )
 
 func TestCommandAndSocketGiveTheSameHits(t *testing.T) {
-	t.Parallel()
+	inParallel(t)
 	topic := single.topic(t, 1)
 	single.produce(t, topic, kgo.StringRecord("parcel-1"), kgo.StringRecord("crate"), kgo.StringRecord("parcel-2"))
 
@@ -25,7 +25,7 @@ func TestCommandAndSocketGiveTheSameHits(t *testing.T) {
 }
 
 func TestSearchExitStatusTellsAbsentFromUnread(t *testing.T) {
-	t.Parallel()
+	inParallel(t)
 	topic := single.topic(t, 1)
 	single.produce(t, topic, numberedRecords("parcel-%d", 5)...)
 
@@ -58,7 +58,7 @@ func TestSearchExitStatusTellsAbsentFromUnread(t *testing.T) {
 }
 
 func TestBrokersComeFromTheFlagBeforeTheEnvironment(t *testing.T) {
-	t.Parallel()
+	inParallel(t)
 	topic := single.topic(t, 1)
 	assert.Equal(t, exitError, run(t, "search", topic).status)
 	assert.Equal(t, exitNotThere, runWith(t, []string{"KAFKA_BROKERS=" + single.brokers()}, "search", topic).status)
@@ -70,7 +70,7 @@ func TestBrokersComeFromTheFlagBeforeTheEnvironment(t *testing.T) {
 }
 
 func TestNamesAndGlobsMergeTopicsByTime(t *testing.T) {
-	t.Parallel()
+	inParallel(t)
 	stem := single.topic(t, 1)
 	for suffix, clock := range map[string]string{".paid": "10:01", ".sent": "10:02", "-audit": "10:03"} {
 		require.NoError(t, kafkatest.CreateTopic(t.Context(), single.Addrs(), stem+suffix, 2, nil))
@@ -94,7 +94,7 @@ func TestNamesAndGlobsMergeTopicsByTime(t *testing.T) {
 }
 
 func TestOrderHoldsAcrossPartitions(t *testing.T) {
-	t.Parallel()
+	inParallel(t)
 	topic := single.topic(t, 2)
 	for clock, partition := range []int32{0, 0, 1, 1, 1} {
 		at := "10:0" + string(rune('1'+clock))
@@ -111,7 +111,7 @@ func TestOrderHoldsAcrossPartitions(t *testing.T) {
 }
 
 func TestTiesBreakOnPartitionAndOffset(t *testing.T) {
-	t.Parallel()
+	inParallel(t)
 	topic := single.topic(t, 3)
 	for _, partition := range []int32{2, 0, 1} {
 		single.produce(t, topic, stampedAt(t, "10:00", partition, "a"), stampedAt(t, "10:00", partition, "b"))

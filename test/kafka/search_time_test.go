@@ -15,7 +15,7 @@ import (
 )
 
 func TestSinceIsInclusiveAndUntilExclusiveInEveryPartition(t *testing.T) {
-	t.Parallel()
+	inParallel(t)
 	topic := single.topic(t, 2)
 	single.produce(t, topic, stampedAt(t, "09:00", 0, "parcel-old"), stampedAt(t, "09:00", 1, "parcel-old"), stampedAt(t, "11:00", 1, "parcel-new"))
 
@@ -35,7 +35,7 @@ func TestSinceIsInclusiveAndUntilExclusiveInEveryPartition(t *testing.T) {
 }
 
 func TestEveryRecordIsTestedByItsOwnTime(t *testing.T) {
-	t.Parallel()
+	inParallel(t)
 	topic := single.topic(t, 1)
 	for _, clock := range []string{"10:00", "10:10", "10:02", "09:00"} {
 		single.produce(t, topic, stampedAt(t, clock, 0, clock))
@@ -53,7 +53,7 @@ func TestEveryRecordIsTestedByItsOwnTime(t *testing.T) {
 }
 
 func TestATimeAsShownFindsItsRecordFromAnyZone(t *testing.T) {
-	t.Parallel()
+	inParallel(t)
 	topic := single.topic(t, 1)
 	single.produce(t, topic, stampedAt(t, "23:29", 0, "too early"), stampedAt(t, "23:30", 0, "parcel"))
 	in := func(zone string, args ...string) outcome {
@@ -73,7 +73,7 @@ func TestATimeAsShownFindsItsRecordFromAnyZone(t *testing.T) {
 }
 
 func TestLogAppendTimeIsTheBrokersTime(t *testing.T) {
-	t.Parallel()
+	inParallel(t)
 	topic := single.topic(t, 1, "message.timestamp.type=LogAppendTime")
 	before := time.Now().Truncate(time.Millisecond)
 	single.produce(t, topic, stampedAt(t, "09:00", 0, "parcel-1"), stampedAt(t, "09:30", 0, "parcel-2"))
@@ -92,7 +92,7 @@ func TestLogAppendTimeIsTheBrokersTime(t *testing.T) {
 }
 
 func TestOnlyALongRunOfLateRecordsEndsARange(t *testing.T) {
-	t.Parallel()
+	inParallel(t)
 	topic := single.topic(t, 1)
 	filler := func(clock string, count int) (records []*kgo.Record) {
 		for range count {

@@ -39,7 +39,7 @@ func (k kafka) placeGroup(t *testing.T, group, topic string, offset int64) {
 }
 
 func TestATopicIsDescribedAsKafkaHasIt(t *testing.T) {
-	t.Parallel()
+	inParallel(t)
 	topic := single.topic(t, 2, "retention.ms=36000000", "segment.ms=86400000", "retention.bytes=1073741824")
 	records := numberedRecords("parcel-%d", 200)
 	first := time.Now().Add(-9 * time.Hour).Truncate(time.Millisecond)

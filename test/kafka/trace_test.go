@@ -66,7 +66,7 @@ func (p payStage) pay(ctx context.Context, client *kgo.Client, r *kgo.Record) {
 }
 
 func TestTraceFollowsAConsumerThatSkipsAFailedRecordAndCommitsOn(t *testing.T) {
-	t.Parallel()
+	inParallel(t)
 	p := newPayStage(t, []string{"order-8841", "order-2", "order-88412"})
 	single.runConsumer(t, p.group, []string{p.in}, p.pay)
 	single.awaitCommit(t, p.group, p.in, 3)
@@ -90,7 +90,7 @@ func TestTraceFollowsAConsumerThatSkipsAFailedRecordAndCommitsOn(t *testing.T) {
 }
 
 func TestTraceTellsBlockedFromNoConsumer(t *testing.T) {
-	t.Parallel()
+	inParallel(t)
 	p := newPayStage(t, []string{"order-1", "poison", "order-2", "order-3"})
 	assert.Contains(t, p.expect(wire.NoConsumer, "order-3").Verdict.Text, "outside Kafka")
 	leave := single.runConsumer(t, p.group, []string{p.in}, seekBackToPoison)
@@ -112,7 +112,7 @@ func TestTraceTellsBlockedFromNoConsumer(t *testing.T) {
 }
 
 func TestTraceCallsAConsumerBlockedThatFailsBeforeItsFirstCommit(t *testing.T) {
-	t.Parallel()
+	inParallel(t)
 	p := newPayStage(t, []string{"poison", "order-1"})
 	var tries atomic.Int32
 	single.runConsumer(t, p.group, []string{p.in}, func(ctx context.Context, client *kgo.Client, r *kgo.Record) {
@@ -124,7 +124,7 @@ func TestTraceCallsAConsumerBlockedThatFailsBeforeItsFirstCommit(t *testing.T) {
 }
 
 func TestTraceSeesARecordInFlight(t *testing.T) {
-	t.Parallel()
+	inParallel(t)
 	p := newPayStage(t, append(slices.Repeat([]string{"x"}, 5000), "order-1"))
 	var commits atomic.Int32
 	single.runConsumer(t, p.group, []string{p.in}, func(ctx context.Context, client *kgo.Client, r *kgo.Record) {
@@ -137,7 +137,7 @@ func TestTraceSeesARecordInFlight(t *testing.T) {
 }
 
 func TestTraceWaitsForATransactionAndShowsItAborted(t *testing.T) {
-	t.Parallel()
+	inParallel(t)
 	p := newPayStage(t, []string{"order-1", "order-2"})
 	single.commitOutside(t, p.group, p.in, 2)
 	writer := single.leaveOpen(t, p.out, kgo.StringRecord("order-1"))
@@ -151,7 +151,7 @@ func TestTraceWaitsForATransactionAndShowsItAborted(t *testing.T) {
 }
 
 func TestTraceIsUnsureWhenTheOutputMayHaveBeenRemoved(t *testing.T) {
-	t.Parallel()
+	inParallel(t)
 	for policy, cause := range map[string]string{"delete": "has lost records", "compact": "is compacted"} {
 		p := newPayStage(t, []string{"order-1"}, "cleanup.policy="+policy)
 		single.commitOutside(t, p.group, p.in, 1)

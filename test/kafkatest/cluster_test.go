@@ -43,6 +43,7 @@ func TestOneNodeServesClientsAndToolsThenLeavesNothing(t *testing.T) {
 }
 
 func TestThreeNodesOutliveOneAndTakeItBack(t *testing.T) {
+	t.Parallel()
 	cluster, err := kafkatest.Start(t.Context(), kafkatest.Options{
 		Nodes: 3, Properties: map[string]string{"default.replication.factor": "2"},
 	})
@@ -68,6 +69,7 @@ func TestThreeNodesOutliveOneAndTakeItBack(t *testing.T) {
 }
 
 func TestAFailedStartSaysWhy(t *testing.T) {
+	t.Parallel()
 	taken, err := net.Listen("tcp", "127.0.0.1:0")
 	require.NoError(t, err)
 	defer taken.Close()

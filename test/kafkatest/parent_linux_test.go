@@ -17,6 +17,7 @@ import (
 )
 
 func TestKafkaDiesWithItsTest(t *testing.T) {
+	t.Parallel()
 	const role = "KAFKATEST_DOOMED"
 	if os.Getenv(role) != "" {
 		cluster, err := kafkatest.Start(t.Context(), kafkatest.Options{})
