@@ -10,7 +10,7 @@ import (
 	"kafseek/app/page"
 )
 
-// frame is how long replies and timers gather before one redraw.
+// frame is the least time from one redraw to that for replies and timers.
 const frame = 16 * time.Millisecond
 
 const elementNode = 1
@@ -23,7 +23,7 @@ type drawnRegion struct {
 func (t *Tab) drawSoon() {
 	if !t.scheduled {
 		t.scheduled = true
-		timeout(frame, func() {
+		timeout(frame-time.Since(t.drawnAt), func() {
 			t.scheduled = false
 			t.draw()
 		})
@@ -32,11 +32,12 @@ func (t *Tab) drawSoon() {
 
 func (t *Tab) draw() {
 	t.drawing = true
+	began := time.Now()
 	drawn := map[string]drawnRegion{}
 	for _, region := range t.program.View() {
 		drawn[region.ID] = t.drawRegion(region)
 	}
-	t.drawn, t.drawing = drawn, false
+	t.drawn, t.drawnAt, t.drawing = drawn, began, false
 
 	effects := t.afterDraw
 	t.afterDraw = nil

@@ -30,6 +30,7 @@ type Tab struct {
 	location *time.Location
 
 	drawn     map[string]drawnRegion
+	drawnAt   time.Time
 	drawing   bool
 	scheduled bool
 	afterDraw []func()

@@ -21,6 +21,8 @@ type refine struct {
 	checked int   // how many rows have been looked at
 	matches []int // which of them matched
 	inPart  int   // how many of them were cut, so that a match may lie in the rest
+
+	room []byte // for the row being checked
 }
 
 func (r *refine) compile(matchCase bool) {
@@ -45,7 +47,7 @@ func (r *refine) behind(rows []*record.Hit) bool { return r.query != nil && r.ch
 // check looks at the next row, and returns it.
 func (r *refine) check(rows []*record.Hit) *record.Hit {
 	hit := rows[r.checked]
-	if whole := hit.Record(); r.query.Match(&whole) {
+	if whole := hit.RecordIn(&r.room); r.query.Match(&whole) {
 		r.matches = append(r.matches, r.checked)
 	}
 	if hit.Truncated() {

@@ -22,8 +22,10 @@ func (p *Page) compileRefine() {
 }
 
 func (p *Page) changeRefine() {
-	p.top = 0
-	p.env.Browser.ScrollTo(listID, 0)
+	if p.top != 0 { // scrolling makes the browser lay the page out at once
+		p.top = 0
+		p.env.Browser.ScrollTo(listID, 0)
+	}
 	p.compileRefine()
 	p.updateLink()
 }

@@ -58,13 +58,28 @@ func (f *filter) seal() {
 //
 // It is a shift-or: byte j of state holds the buckets that refuse the last j+1
 // bytes read. Four bytes are shifted in at once, so the verdicts on the four
-// windows that they end lie in bytes 6 to 3.
+// windows that they end lie in bytes 6 to 3. The first loop is unrolled because
+// in WebAssembly a turn costs more than its work.
 func (f *filter) nextPortable(data []byte, i int) int {
 	refused := &f.refused
+	four := func(b0, b1, b2, b3 byte) uint64 {
+		return uint64(refused[b0])<<24 | uint64(refused[b1])<<16 | uint64(refused[b2])<<8 | uint64(refused[b3])
+	}
 	state := uint64(math.MaxUint64)
+	for ; i+16 <= len(data); i += 16 {
+		b := (*[16]byte)(data[i:])
+		s1 := state<<32 | four(b[0], b[1], b[2], b[3])
+		s2 := s1<<32 | four(b[4], b[5], b[6], b[7])
+		s3 := s2<<32 | four(b[8], b[9], b[10], b[11])
+		s4 := s3<<32 | four(b[12], b[13], b[14], b[15])
+		if uint32((s1&s2&s3&s4)>>24) != math.MaxUint32 {
+			break
+		}
+		state = s4
+	}
 	for ; i+4 <= len(data); i += 4 {
-		b := data[i : i+4 : i+4]
-		state = state<<32 | uint64(refused[b[0]])<<24 | uint64(refused[b[1]])<<16 | uint64(refused[b[2]])<<8 | uint64(refused[b[3]])
+		b := (*[4]byte)(data[i:])
+		state = state<<32 | four(b[0], b[1], b[2], b[3])
 		if passed := ^uint32(state >> 24); passed != 0 {
 			return i + bits.LeadingZeros32(passed)/8 - (windowBytes - 1)
 		}

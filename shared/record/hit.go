@@ -1,6 +1,9 @@
 package record
 
-import "unicode/utf8"
+import (
+	"slices"
+	"unicode/utf8"
+)
 
 // Hit is a record as it is printed and sent to the browser.
 type Hit struct {
@@ -91,23 +94,29 @@ func (f *Field) Stored() []byte {
 }
 
 // Part gives the bytes that a query sees in this field.
-func (f *Field) Part() Part {
-	switch {
-	case f == nil:
+func (f *Field) Part() Part { return f.partIn(new([]byte{})) }
+
+func (f *Field) partIn(room *[]byte) Part {
+	if f == nil {
 		return Part{}
-	case f.Format == Binary:
-		return Part{Data: append([]byte{}, f.Base64...), Format: Binary, Stored: f.Size}
 	}
-	return Part{Data: []byte(f.Text), Format: f.Format, Stored: f.Size}
+	start := len(*room)
+	if f.Format == Binary {
+		*room = append(*room, f.Base64...)
+	} else {
+		*room = append(*room, f.Text...)
+	}
+	return Part{Data: slices.Clip((*room)[start:]), Format: f.Format, Stored: f.Size}
 }
 
 // Record turns a hit back into something to match, which is how the browser
 // runs the proxy's queries on the rows that it holds.
-func (h *Hit) Record() Record {
-	r := Record{
-		Offset: h.Offset, Timestamp: NoTime, Key: h.Key.Part(), Value: h.Value.Part(),
-		Aborted: h.Aborted, Pending: h.Pending, Undecoded: h.Undecoded,
-	}
+func (h *Hit) Record() Record { return h.RecordIn(new([]byte)) }
+
+// RecordIn is Record in memory that the next call with the same room reuses.
+func (h *Hit) RecordIn(room *[]byte) Record {
+	*room = slices.Grow((*room)[:0], 1) // an empty part must not be nil
+	r := Record{Offset: h.Offset, Timestamp: NoTime, Aborted: h.Aborted, Pending: h.Pending, Undecoded: h.Undecoded}
 	if h.Timestamp != nil {
 		r.Timestamp = int64(*h.Timestamp)
 	}
@@ -116,8 +125,9 @@ func (h *Hit) Record() Record {
 		if name == nil {
 			name = []byte(header.Name)
 		}
-		r.Headers = append(r.Headers, Header{Name: name, Value: header.Value.Part()})
+		r.Headers = append(r.Headers, Header{Name: name, Value: header.Value.partIn(room)})
 	}
+	r.Key, r.Value = h.Key.partIn(room), h.Value.partIn(room)
 	return r
 }
 
