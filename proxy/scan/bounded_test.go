@@ -68,6 +68,17 @@ func TestBoundedWholeScanFetchesLittleTwice(t *testing.T) {
 	}
 }
 
+func TestBoundedPartitionsThatAreWrittenTogetherAreFetchedTogether(t *testing.T) {
+	const partitions = 60
+	var logs []*brokertest.Log
+	for p := range int64(partitions) {
+		logs = append(logs, brokertest.Numbered(200, 20, noon+p, partitions, ""))
+	}
+	r := newRig(t, logs...)
+	require.True(t, r.search(t, wire.Search{Query: "absent"}).Complete)
+	assert.Less(t, r.Fetches(), partitions/3)
+}
+
 func TestBoundedByteCapHolds(t *testing.T) {
 	r := newRig(t, bulky(4000), bulky(4000), bulky(4000))
 	for _, order := range orders {

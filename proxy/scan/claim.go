@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -79,6 +80,7 @@ func (r *run) take(w window, batches []batch.Batch, share int64) *task {
 	p.claimed, p.records = true, records
 	if !l.probing() && len(batches) > 0 {
 		l.reach(r.rank(batches[0].MaxTime), r.rank(batches[len(batches)-1].MaxTime))
+		r.stride = cmp.Or(l.stride, r.stride)
 	}
 	return &task{lane: l, partition: l.Partition, piece: p, span: span, batches: batches, backward: l.backward(), probing: l.probing(), stable: l.Stable, room: r.room()}
 }

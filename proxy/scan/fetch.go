@@ -30,8 +30,8 @@ type job struct {
 	memory  *buffer.Claim
 	fetched *broker.Fetched
 	headers *[]batch.Batch // on loan, behind the answers' batches
-	answers []answer // one for each window
-	got     int      // bytes
+	answers []answer       // one for each window
+	got     int            // bytes
 	tasks   []*task
 }
 

@@ -66,7 +66,7 @@ func (r *run) due() []*lane {
 		if !wants || !mayRead(l) {
 			continue
 		}
-		if end := rank + l.stride; end >= rank && !l.stalled() {
+		if end := rank + cmp.Or(l.stride, r.stride); end >= rank && !l.stalled() {
 			horizon = min(horizon, end)
 		}
 		if l.next(r.fullFetch) != nil {
