@@ -64,6 +64,14 @@ func TimesView(since, until, start, hint string, m *ui.Mistake) g.Node {
 	return g.Group{field("since", "From", since, start), field("until", "To", until, "now")}
 }
 
+// StartInWords spells the proxy's default start for a placeholder: 15m ago, or beginning.
+func StartInWords(since string) string {
+	if unit := strings.TrimLeft(since, "0123456789."); unit != since && unit != "" && !strings.ContainsAny(unit, " :-/") {
+		return since + " ago"
+	}
+	return since
+}
+
 // ZoneView names now's zone.
 func ZoneView(now time.Time) g.Node {
 	return h.Span(h.ID("zone"), h.Title("Times are read and shown in this zone, now "+when.Zone(now)), ui.IconClock, g.Text(now.Location().String()))

@@ -50,7 +50,7 @@ func (p *Page) rangeView() g.Node {
 	if f.live {
 		return g.Group{scope.PresetsView("", "", live), h.Span(h.ID("live-hint"), g.Text("From now on, the latest on top")), zone}
 	}
-	start := usual + " ago"
+	start := scope.StartInWords(usual)
 	if f.byOffset() {
 		start = "any time"
 	}

@@ -31,7 +31,7 @@ const smallRow = 2 << 10
 
 func (p *Page) listView() g.Node {
 	s, marks, columns := p.scan, p.marks(), p.columns()
-	old, timeIsUp, late := p.cells, p.deadline(paintSlice), false
+	old, timeIsUp, late := p.cells, p.deadline(), false
 	if !slices.Equal(old.marks, marks) || !slices.Equal(old.columns, columns) || old.zone != p.zone {
 		old.html = nil
 	}

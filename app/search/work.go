@@ -7,10 +7,8 @@ import (
 )
 
 const (
-	// How long work on the rows, and their painting, may keep the browser from the
-	// keyboard. Work that fits one slice is drawn once, and a draw costs as much again.
-	workSlice  = 16 * time.Millisecond
-	paintSlice = 8 * time.Millisecond
+	// slice is how long work on the rows, or their painting, may keep the browser from the keyboard.
+	slice = 8 * time.Millisecond
 	// bytesBetweenLooks is there because asking the browser for the time costs as much as checking a small row.
 	bytesBetweenLooks = 4 << 10
 )
@@ -37,7 +35,7 @@ func (p *Page) advance() {
 	if p.scan == nil {
 		return
 	}
-	timeIsUp := p.deadline(workSlice)
+	timeIsUp := p.deadline()
 	for bytes, hit := 0, p.step(); hit != nil; hit = p.step() {
 		if bytes += hit.Weight(); bytes < bytesBetweenLooks {
 			continue
@@ -77,7 +75,7 @@ func (p *Page) step() (hit *record.Hit) {
 	return hit
 }
 
-func (p *Page) deadline(slice time.Duration) (timeIsUp func() bool) {
+func (p *Page) deadline() (timeIsUp func() bool) {
 	end := p.env.Browser.Now().Add(slice)
 	return func() bool { return p.env.Browser.Now().After(end) }
 }

@@ -28,7 +28,7 @@ func (p *Page) formView() g.Node {
 			p.pipelineView(), g.Iff(p.pipeline() == "", func() g.Node { return p.picker.View(p.mistake.At(ui.PickerInput)) }), run),
 		h.Div(h.ID("range"), h.Class("form-row"),
 			scope.PresetsView(cmp.Or(strings.TrimSpace(f.since), hello.Since), f.until),
-			scope.TimesView(f.since, f.until, hello.Since+" ago", scope.TimeHint, p.mistake), scope.ZoneView(p.env.Browser.Now()),
+			scope.TimesView(f.since, f.until, scope.StartInWords(hello.Since), scope.TimeHint, p.mistake), scope.ZoneView(p.env.Browser.Now()),
 			scope.OptionsButton("Caps and watch", p.optionsOpen, scope.OptionsSet(f.fields()))),
 		g.If(p.optionsOpen, h.Div(h.ID("options"), f.caps.View(hello, "Sightings in all", p.mistake),
 			f.watchField().Option(amount.Duration(wire.DefaultWatch), "How long a commit must stand still", p.mistake))),

@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"sync"
 
 	"kafseek/proxy/broker"
+	"kafseek/proxy/rescue"
 )
 
 // fixRanges looks up each lane's offsets. The ends come first: on a busy log, a
@@ -23,7 +23,7 @@ func (s *Search) fixRanges(ctx context.Context, lanes []*lane) {
 	})
 
 	var starts, stables, firsts, lates map[broker.Partition]broker.Offset
-	var wg sync.WaitGroup
+	var wg rescue.Group
 	wg.Go(func() { starts = lookUp(lanes, broker.LogStart, broker.ReadUncommitted) })
 	wg.Go(func() { stables = lookUp(lanes, broker.LogEnd, broker.ReadCommitted) })
 	if s.times.Since >= 0 {

@@ -4,10 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"math/rand/v2"
-	"regexp"
 	"testing"
-
-	"github.com/stretchr/testify/require"
 
 	"kafseek/shared/record"
 )
@@ -90,32 +87,6 @@ func BenchmarkMatch(b *testing.B) {
 				}
 			})
 		}
-	}
-}
-
-// BenchmarkRefine filters and highlights 10,000 rows. It is meant for GOOS=js.
-func BenchmarkRefine(b *testing.B) {
-	const expression = "(?i)failed|timeout"
-	rows := orders(10_000, false)
-	for _, r := range rows {
-		r.Key.Format, r.Value.Format, r.Headers[0].Value.Format = record.Text, record.JSON, record.Text
-	}
-	q, bare := compile(b, expression, Options{Regex: true}), regexp.MustCompile(expression)
-	for name, keep := range map[string]func(*record.Record) bool{
-		"query":  func(r *record.Record) bool { return q.Match(r) && q.Spans(Place{Kind: Value}, r.Value, 20) != nil },
-		"regexp": func(r *record.Record) bool { return bare.Match(r.Value.Data) },
-	} {
-		b.Run(name, func(b *testing.B) {
-			for b.Loop() {
-				kept := 0
-				for _, r := range rows {
-					if keep(r) {
-						kept++
-					}
-				}
-				require.Equal(b, len(rows)/20, kept)
-			}
-		})
 	}
 }
 

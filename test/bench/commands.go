@@ -27,7 +27,7 @@ func (b *bench) runSearch(ctx context.Context, set *dataSet, args ...string) (us
 }
 
 func (b *bench) searchAll(ctx context.Context, set *dataSet, text string) (usage, error) {
-	used, summary, err := b.runSearch(ctx, set, text)
+	used, summary, err := b.runSearch(ctx, set, "--limit", "1000", text)
 	if err == nil {
 		err = readAll(summary, set.records)
 	}

@@ -19,6 +19,9 @@ window.bench = (() => {
     look();
   });
 
+  /** @type {Map<string, WebAssembly.Module>} */
+  const programs = new Map();
+
   const clear = async () => {
     location.hash = "#/search";
     await until(() => textOf("#refine-count").startsWith("Filters"));
@@ -71,21 +74,21 @@ window.bench = (() => {
       return { wall: ended - began, pause, hits: parseInt(textOf("#refine-count").replace(",", ""), 10) };
     },
 
-    /** @type {(base64: string) => Promise<void>} */
-    async compile(base64) {
-      this.program = await WebAssembly.compile(Uint8Array.from(atob(base64), (c) => c.charCodeAt(0)));
+    /** @type {(name: string, base64: string) => Promise<void>} */
+    async compile(name, base64) {
+      programs.set(name, await WebAssembly.compile(Uint8Array.from(atob(base64), (c) => c.charCodeAt(0))));
     },
 
-    /** @type {(expression: string, rows: string) => Promise<{wall: number, pause: number, hits: number}>} */
-    async bare(expression, rows) {
+    /** @type {(name: string, expression: string, rows: string) => Promise<{wall: number, hits: number}>} */
+    async filter(name, expression, rows) {
       const go = new Go(), log = console.log;
-      go.argv = ["bare", expression, rows];
+      go.argv = ["filter", name, expression, rows];
       let printed = "";
       console.log = (line) => { printed = line; };
-      await go.run(await WebAssembly.instantiate(this.program, go.importObject));
+      await go.run(await WebAssembly.instantiate(programs.get(name), go.importObject));
       console.log = log;
       const [hits, wall] = printed.split(" ").map(Number);
-      return { wall, pause: wall, hits };
+      return { wall, hits };
     },
   };
 })();

@@ -35,8 +35,9 @@ func (n need) check() error {
 func (b *bench) program(name string) string { return filepath.Join(b.dir, name) }
 
 // build compiles one of the benchmark's own programs.
-func (b *bench) build(ctx context.Context, name string, env ...string) error {
-	cmd := exec.CommandContext(ctx, "go", "build", "-trimpath", "-ldflags", "-s -w", "-o", b.program(name), "./"+sourceDir+"/"+name)
+func (b *bench) build(ctx context.Context, name string, env []string, flags ...string) error {
+	args := append([]string{"build", "-trimpath", "-ldflags", "-s -w", "-o", b.program(name)}, flags...)
+	cmd := exec.CommandContext(ctx, "go", append(args, "./"+sourceDir+"/"+name)...)
 	cmd.Env = append(os.Environ(), env...)
 	if output, err := cmd.CombinedOutput(); err != nil {
 		return fmt.Errorf("build %s: %w: %s", name, err, output)

@@ -13,6 +13,9 @@ type query struct {
 	hits int
 }
 
+// noLiteral matches the sought order's remark by its shape alone.
+const noLiteral = `[a-z]{10}\W{2}[a-z]{8}\W[a-z]{5}\W`
+
 func soughtID(records int) string { return orders.ID(orders.Sought(records)) }
 
 var (
@@ -28,20 +31,24 @@ var (
 		{"a word", func(int) string { return "chargeback" }, 1},
 		{"a regex", func(int) string { return `/declined after \d+ ms/` }, 1},
 		byField,
-		{"ten ids", tenIDs, 10},
+		{"ten ids", someIDs(10), 10},
 	}
 
 	// slowForms give the pre-check little or nothing to go by.
 	slowForms = []*query{
 		{"a comparison", func(int) string { return ".total>99999" }, 0},
-		{"a regex with no literal", func(int) string { return `/\w{10}:\s\w+/` }, 1},
+		{"400 ids", someIDs(400), 400},
+		{"a regex with no literal", func(int) string { return "/" + noLiteral + "/" }, 1},
 	}
 )
 
-func tenIDs(records int) string {
-	ids := make([]string, 10)
-	for i := range ids {
-		ids[i] = orders.ID(i*(records/10) + orders.Sought(records/10)/(i+1))
+// someIDs joins ids from all over the data set by OR.
+func someIDs(count int) func(records int) string {
+	return func(records int) string {
+		ids, stretch := make([]string, count), records/count
+		for i := range ids {
+			ids[i] = orders.ID(i*stretch + (i+1)*orders.Sought(stretch)%stretch)
+		}
+		return strings.Join(ids, " OR ")
 	}
-	return strings.Join(ids, " OR ")
 }

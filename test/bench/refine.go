@@ -9,14 +9,16 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
-	"time"
 
 	"github.com/dustin/go-humanize"
 )
 
 const refineRows = 10_000
 
-var failures = &query{"`(?i)failed\\|timeout`", func(int) string { return "(?i)failed|timeout" }, refineRows / 20}
+var (
+	failures        = &query{"`(?i)failed\\|timeout`", func(int) string { return "(?i)failed|timeout" }, refineRows / 20}
+	noLiteralInRows = &query{"a regex with no literal", func(int) string { return noLiteral }, 1}
+)
 
 // page times Refine against the regexp package in one tab, and weighs the download.
 func (b *bench) page(ctx context.Context, out io.Writer) error {
@@ -35,39 +37,50 @@ func (b *bench) page(ctx context.Context, out io.Writer) error {
 	if err := b.readyToRefine(ctx, t); err != nil {
 		return err
 	}
-	refine := entry{b.sets.rows, &reader{"Refine", func(_ context.Context, _ *dataSet, text string) (usage, error) {
+	inPage := &reader{"Refine, with drawing", func(_ context.Context, _ *dataSet, text string) (usage, error) {
 		return t.call("refine", text)
-	}}, failures}
-	bare := entry{b.sets.rows, &reader{"bare `regexp`", func(_ context.Context, _ *dataSet, text string) (usage, error) {
-		return t.call("bare", text, strconv.Itoa(refineRows))
-	}}, failures}
-	r, err := race(ctx, []entry{refine, bare}, b.rounds, rest)
+	}}
+	alone := func(name, method string) entry {
+		return entry{b.sets.rows, &reader{name, func(_ context.Context, _ *dataSet, text string) (usage, error) {
+			return t.call("filter", method, text, strconv.Itoa(refineRows))
+		}}, failures}
+	}
+	bare, filtered := alone("bare `regexp`", "bare"), alone("Refine's filtering", "refine")
+	drawn, slow := entry{b.sets.rows, inPage, failures}, entry{b.sets.rows, inPage, noLiteralInRows}
+	entries := []entry{bare, filtered, drawn, slow}
+	r, err := race(ctx, entries, b.rounds, rest)
 	if err != nil {
 		return err
 	}
-	r.report(out, []entry{refine, bare})
+	r.report(out, entries)
+	const longTask = 0.05 // seconds, as browsers count it
 	reportTargets(out, []target{
-		{"Refine: times as fast as bare `regexp`", atLeast, 20, times, r.ratio(bare, refine, wall)},
-		// A browser calls a task long from this time on.
-		{"Refine: the longest that a key waits", atMost, (50 * time.Millisecond).Seconds(), seconds, r.median(refine, pause)},
+		{"Refine's filtering: times as fast as bare `regexp`", atLeast, 20, times, r.ratio(bare, filtered, wall)},
+		{"The same with drawing, which bare `regexp` is spared", atLeast, 20, times, r.ratio(bare, drawn, wall)},
+		{"The longest that a key waits", atMost, longTask, seconds, r.median(drawn, pause)},
+		{"The same for a regex with no literal", atMost, longTask, seconds, r.median(slow, pause)},
 		{"The download, gzipped", atMost, 2_000_000, func(n float64) string { return fmt.Sprintf("%.2f MB", n/1e6) }, float64(download)},
 	})
 	return nil
 }
 
+// readyToRefine loads the rows, and the two filters. Refine's is built as the
+// Makefile builds the page, and the bare one for speed.
 func (b *bench) readyToRefine(ctx context.Context, t *tab) error {
-	if err := b.build(ctx, "bare", "GOOS=js", "GOARCH=wasm"); err != nil {
-		return err
-	}
-	program, err := os.ReadFile(b.program("bare"))
-	if err != nil {
-		return err
-	}
-	if _, err := t.call("compile", base64.StdEncoding.EncodeToString(program)); err != nil {
-		return err
+	for method, flags := range map[string][]string{"bare": nil, "refine": {"-gcflags=all=-l", "-gcflags=kafseek/shared/query="}} {
+		if err := b.build(ctx, "filter", []string{"GOOS=js", "GOARCH=wasm"}, flags...); err != nil {
+			return err
+		}
+		program, err := os.ReadFile(b.program("filter"))
+		if err != nil {
+			return err
+		}
+		if _, err := t.call("compile", method, base64.StdEncoding.EncodeToString(program)); err != nil {
+			return err
+		}
 	}
 	link := searchLink(b.sets.rows, url.Values{"limit": {strconv.Itoa(refineRows)}, "regex": {"1"}})
-	_, err = t.call("load", link, humanize.Comma(refineRows)+" loaded rows")
+	_, err := t.call("load", link, humanize.Comma(refineRows)+" loaded rows")
 	return err
 }
 

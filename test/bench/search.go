@@ -21,7 +21,10 @@ type field struct {
 func (b *bench) search(ctx context.Context, out io.Writer) error {
 	err := b.write(ctx, b.sets.searched()...)
 	if err == nil {
-		err = b.build(ctx, "floor", "CGO_ENABLED=0")
+		err = b.build(ctx, "floor", []string{"CGO_ENABLED=0"})
+	}
+	if err == nil {
+		_, err = memoryFloor(ctx) // for the two that stay running
 	}
 	if err != nil {
 		return err
@@ -75,8 +78,11 @@ func (f field) entries() (entries []entry) {
 		default:
 			add(f.kafseek, oneID)
 		}
-		if set == f.lz4 {
+		switch set {
+		case f.lz4:
 			add(f.kafseek, slowForms...)
+		case f.large:
+			add(f.browser, oneID)
 		}
 		if set != f.avro && set != f.large {
 			add(f.kcat, oneID)
@@ -111,7 +117,7 @@ func (f field) targets(r results) []target {
 		add(each(f.codecs(), q.name+", over an id", atMost, 1.5, times, overID(f.kafseek, q, wall))...)
 	}
 	add(target{"A field in Avro, over an id in JSON", atMost, 2, times, r.ratio(entry{f.avro, f.kafseek, byField}, id(f.lz4), wall)})
-	add(each(f.codecs(), "Chromium, over the command line", atMost, 1.15, times, overID(f.browser, oneID, wall))...)
+	add(each(append(f.codecs(), f.large), "Chromium, over the command line", atMost, 1.15, times, overID(f.browser, oneID, wall))...)
 	add(each(f.codecs(), "a recent hit printed, over the full scan", atMost, 0.1, times, overID(f.first, recentID, firstHit))...)
 	add(each(f.codecs(), "a recent hit drawn, over the full scan in Chromium", atMost, 0.1, times, func(set *dataSet) float64 {
 		return r.median(entry{set, f.browser, recentID}, firstHit) / r.median(entry{set, f.browser, oneID}, wall)

@@ -22,6 +22,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"kafseek/shared/wire"
+	"kafseek/test/chromium"
 )
 
 var contentHash = regexp.MustCompile(`\.[0-9a-f]{12}\.`)
@@ -103,7 +104,7 @@ func TestCopyLinkWorksOnAnInsecureOrigin(t *testing.T) {
 	t.Parallel()
 	topic := topicWith(t, parcels(1, 0)...)
 	g := newGateway(t)
-	origin := "http://" + strings.Replace(g.Listener.Addr().String(), "127.0.0.1", insecureHost, 1)
+	origin := "http://" + strings.Replace(g.Listener.Addr().String(), "127.0.0.1", chromium.InsecureHost, 1)
 	g.lead(serve(t, "--allow-origin", origin)).Start()
 
 	b := open(t, origin+"/#/record/"+topic+"/0/0")

@@ -13,9 +13,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/chromedp/chromedp"
 	"golang.org/x/sync/errgroup"
 
+	"kafseek/test/chromium"
 	"kafseek/test/kafkatest"
 )
 
@@ -24,9 +24,6 @@ const (
 	patience  = 45 * time.Second
 	pollEvery = 40 * time.Millisecond
 )
-
-// insecureHost leads to loopback, but is no secure origin in the browser's eyes.
-const insecureHost = "kafseek.test"
 
 var (
 	renewImages = flag.Bool("images", false, "renew the screenshots in docs/images")
@@ -53,10 +50,11 @@ func runSuite(m *testing.M) error {
 	if _, err := exec.LookPath(program); err != nil {
 		return fmt.Errorf("%w; run make test-browser, which builds it", err)
 	}
-	stopBrowser, err := startBrowser()
+	first, stopBrowser, err := chromium.Start(context.Background())
 	if err != nil {
 		return err
 	}
+	browser = first
 	defer stopBrowser()
 
 	var starting errgroup.Group
@@ -82,26 +80,4 @@ func runSuite(m *testing.M) error {
 		kafka.Close()
 	}
 	return err
-}
-
-func startBrowser() (stop func(), err error) {
-	path, err := exec.LookPath(cmp.Or(os.Getenv("CHROMIUM"), "chromium"))
-	if err != nil {
-		return nil, fmt.Errorf("%w; install it (apt-get install chromium), or name Chromium or Chrome in CHROMIUM", err)
-	}
-	options := append(chromedp.DefaultExecAllocatorOptions[:],
-		chromedp.ExecPath(path), chromedp.DisableGPU,
-		chromedp.IgnoreCertErrors, // of the tests' own TLS gateway
-		chromedp.Flag("no-sandbox", os.Geteuid() == 0),
-		chromedp.Flag("disable-quic", true),
-		chromedp.Flag("disable-component-update", true),
-		chromedp.Flag("no-proxy-server", true),
-		chromedp.Flag("host-resolver-rules", "MAP "+insecureHost+" 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"))
-	allocator, stopAllocator := chromedp.NewExecAllocator(context.Background(), options...)
-	browser, _ = chromedp.NewContext(allocator)
-	if err := chromedp.Do(browser); err != nil {
-		stopAllocator()
-		return nil, fmt.Errorf("start %s: %w", path, err)
-	}
-	return stopAllocator, nil
 }
