@@ -2,6 +2,7 @@ package scan
 
 import (
 	"context"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -109,6 +110,23 @@ func TestBoundedBudgetIsSpentAlongOneTimeFrontier(t *testing.T) {
 	assert.Greater(t, *got.Partitions[1].Remaining, int64(19_500), "the old one waits")
 	require.NotNil(t, got.ReadSince)
 	assert.InDelta(t, end-4600, int64(*got.ReadSince), 400)
+}
+
+func TestBoundedQuietPartitionDoesNotLetOthersSpendABusyOnesBudget(t *testing.T) {
+	const written = 5000
+	for order, c := range map[wire.Order]struct {
+		perBatch      int
+		quiet, others int64 // when they begin
+	}{
+		wire.Newest: {1, noon + written - 999_000, noon - 60_000},
+		wire.Oldest: {125, noon, noon + 60_000},
+	} {
+		padding := strings.Repeat(".", 500)
+		busy, quiet := brokertest.Numbered(written, c.perBatch, noon, 1, padding), brokertest.Numbered(1000, 1, c.quiet, 1000, padding)
+		others := slices.Repeat([]*brokertest.Log{brokertest.Numbered(1000, c.perBatch, c.others, 1, padding)}, 20)
+		got := newRig(t, append(others, quiet, busy)...).search(t, wire.Search{Query: "absent", Order: order, Caps: wire.Caps{ScanCap: 2000}})
+		assert.Greater(t, written-*got.Partitions[21].Remaining, int64(1300), order)
+	}
 }
 
 func TestBoundedCeilingsLowerTheRequestAndSaySo(t *testing.T) {

@@ -33,7 +33,7 @@ type run struct {
 	held       int   // the weight of hits that wait for the merge
 	jobs       int   // under way
 	askedBytes int64 // by fetches under way
-	stride     int64 // the latest of any lane, for those that have none; or each would wait its turn to learn its own
+	stride     int64 // the latest of any lane; see lentStride
 	work       context.Context
 	fetched    chan *job
 	matched    chan *job

@@ -53,20 +53,20 @@ func (l *lane) behind() (rank int64, wants bool) {
 // due lists the lanes that may fetch now, the furthest behind first. None may
 // start beyond where another's next fetch is likely to end, which spends the
 // budget along one time frontier.
-func (r *run) due() []*lane {
+func (r *run) due(b *budget) []*lane {
 	type ranked struct {
 		*lane
 		rank int64
 	}
 	var waiting []ranked
 	horizon := int64(math.MaxInt64)
-	mayRead := r.mayReadAhead()
+	mayRead, lent := r.mayReadAhead(), r.lentStride(b)
 	for _, l := range r.lanes {
 		rank, wants := l.behind()
 		if !wants || !mayRead(l) {
 			continue
 		}
-		if end := rank + cmp.Or(l.stride, r.stride); end >= rank && !l.stalled() {
+		if end := rank + cmp.Or(l.stride, lent); end >= rank && !l.stalled() {
 			horizon = min(horizon, end)
 		}
 		if l.next(r.fullFetch) != nil {
@@ -82,13 +82,32 @@ func (r *run) due() []*lane {
 	return lanes
 }
 
+// lentStride stands in for the stride of lanes that have none, or each would wait
+// its turn to learn its own. A quiet lane's would let them all fetch ahead of a
+// busy one, so it is lent only while the caps could spare those fetches.
+func (r *run) lentStride(b *budget) int64 {
+	var records, bytes float64
+	for _, l := range r.lanes {
+		if l.stride == 0 && l.offsetBytes > 0 && l.active() {
+			next := float64(l.window + l.batchBytes)
+			records, bytes = records+next/l.offsetBytes/l.sparseness, bytes+next
+		}
+	}
+	const spare = 1.0 / 8
+	if bytes > spare*float64(b.bytes) || records > spare*float64(b.records) && b.offsets > b.records {
+		return 0
+	}
+	return r.stride
+}
+
 // schedule starts as many fetches as the budget and the cores allow.
 func (r *run) schedule() {
 	stuck := r.stuck()
 	if r.jobs >= r.maxJobs+len(stuck) || !r.leaveBy.IsZero() {
 		return
 	}
-	due, budget := r.due(), r.budget()
+	budget := r.budget()
+	due := r.due(&budget)
 	for _, j := range stuck {
 		due = slices.DeleteFunc(due, func(l *lane) bool { return r.scanner.cluster.Leader(l.partition()) == j.leader })
 	}
