@@ -1,24 +1,17 @@
 package scan
 
 import (
-	"bytes"
-	"compress/zlib"
 	"crypto/sha256"
 	"encoding/base64"
-	"encoding/json"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 
 	"kafseek/shared/wire"
 )
 
-const (
-	// cursorPrefix names the format. What follows is JSON, through zlib and base64url.
-	cursorPrefix  = "c1."
-	maxCursorJSON = 4 << 20
-)
+// A lane is an object with one for its late run and one for each gap, and may have a topic to itself.
+var cursors = CursorFormat[cursor]{Prefix: "c1.", MaxJSON: 4 << 20, MaxItems: (3+maxGaps)*maxLanes + 3}
 
 // cursor is all that another process needs to go on with a search.
 type cursor struct {
@@ -60,7 +53,7 @@ func (s *Search) cursor() string {
 		last := &c.Topics[len(c.Topics)-1]
 		last.Positions = append(last.Positions, p)
 	}
-	return c.encode()
+	return cursors.Encode(&c)
 }
 
 // earlier is the cursor that the search went on from, or an empty one.
@@ -71,46 +64,16 @@ func (s *Search) earlier() *cursor {
 	return s.resumed
 }
 
-func (c *cursor) encode() string {
-	var packed bytes.Buffer
-	w := zlib.NewWriter(&packed)
-	_ = json.NewEncoder(w).Encode(c) // plain types into memory cannot fail
-	_ = w.Close()
-	return cursorPrefix + base64.RawURLEncoding.EncodeToString(packed.Bytes())
-}
-
 // openCursor decodes a client's cursor and checks it against the request.
 func openCursor(text string, r *request) (*cursor, error) {
-	c, err := decodeCursor(text)
+	c, ok := cursors.Decode(text)
 	switch {
-	case err != nil || !c.sound():
+	case !ok || !c.sound():
 		return nil, wire.Errorf(wire.BadCursor, "the cursor is damaged or cut short; copy all of it, or search again without it")
 	case c.Fingerprint != r.fingerprint || !c.within(r):
 		return nil, wire.Errorf(wire.BadCursor, "the cursor is from another search; keep the topics, query, order and options as they were")
 	}
 	return c, nil
-}
-
-func decodeCursor(text string) (*cursor, error) {
-	// A terminal or a chat may have wrapped or quoted it.
-	text = strings.Trim(strings.Join(strings.Fields(text), ""), "\"'`")
-	body, ok := strings.CutPrefix(text, cursorPrefix)
-	if !ok {
-		return nil, fmt.Errorf("no %q at its start", cursorPrefix)
-	}
-	packed, err := zlib.NewReader(base64.NewDecoder(base64.RawURLEncoding, strings.NewReader(body)))
-	if err != nil {
-		return nil, err
-	}
-	plain, err := io.ReadAll(io.LimitReader(packed, maxCursorJSON))
-	if err != nil {
-		return nil, err
-	}
-	if n := bytes.Count(plain, []byte("{")); n > (2+maxGaps)*maxLanes {
-		return nil, fmt.Errorf("%d objects in it", n)
-	}
-	c := new(cursor)
-	return c, json.Unmarshal(plain, c)
 }
 
 // sound reports whether the cursor could have been made here.

@@ -1,6 +1,9 @@
 package scan
 
 import (
+	"encoding/json"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -46,19 +49,34 @@ func TestForgedCursorIsRefused(t *testing.T) {
 		"a run that is ended": func(_ *cursor, p *position) { p.Late = &lateSearch{Run: lateRun} },
 		"negative count":      func(c *cursor, _ *position) { c.Undecoded = -1 },
 	} {
-		c, err := decodeCursor(text)
-		require.NoError(t, err)
+		c, ok := cursors.Decode(text)
+		require.True(t, ok)
 		forge(c, &c.Topics[0].Positions[0])
-		assert.Equal(t, wire.BadCursor, r.failure(t, wire.Search{Cursor: c.encode()}).Code, name)
+		assert.Equal(t, wire.BadCursor, r.failure(t, wire.Search{Cursor: cursors.Encode(c)}).Code, name)
 	}
+}
+
+func TestCursorThatUnpacksIntoAVastListIsNotUnpacked(t *testing.T) {
+	for _, element := range []string{"{}", "null", "0", `""`, "[]"} {
+		vast := json.RawMessage(`{"topics":[{"at":[` + strings.Repeat(element+",", cursors.MaxItems) + `{}]}]}`)
+		c, _ := cursors.Decode(CursorFormat[json.RawMessage]{Prefix: cursors.Prefix}.Encode(&vast))
+		assert.True(t, c == nil, element)
+	}
+}
+
+func TestCursorOfTheWidestSearchOpens(t *testing.T) {
+	lane := position{Late: &lateSearch{}, Gaps: make([]wire.Gap, maxGaps)}
+	widest := cursor{Counted: &counted{}, Topics: slices.Repeat([]cursorTopic{{Positions: []position{lane}}}, maxLanes)}
+	_, ok := cursors.Decode(cursors.Encode(&widest))
+	assert.True(t, ok)
 }
 
 func TestCursorNoticesATopicThatWasMadeAgain(t *testing.T) {
 	r := newRig(t, bulky(10))
-	c, err := decodeCursor(r.search(t, wire.Search{Caps: wire.Caps{Limit: 1}}).Cursor)
-	require.NoError(t, err)
+	c, ok := cursors.Decode(r.search(t, wire.Search{Caps: wire.Caps{Limit: 1}}).Cursor)
+	require.True(t, ok)
 	c.Topics[0].ID = "anEarlierTopicsOwnId00"
-	got := r.search(t, wire.Search{Cursor: c.encode()})
+	got := r.search(t, wire.Search{Cursor: cursors.Encode(c)})
 	assert.Empty(t, got.found)
 	assert.Contains(t, got.Partitions[0].Error, "made again")
 	assert.False(t, got.Complete)

@@ -1,29 +1,20 @@
 package trace
 
 import (
-	"bytes"
-	"compress/zlib"
 	"crypto/sha256"
 	"encoding/base64"
-	"encoding/json"
 	"fmt"
-	"io"
 	"slices"
-	"strings"
 
+	"kafseek/proxy/scan"
 	"kafseek/shared/wire"
 )
 
-const (
-	// cursorPrefix names the format. What follows is JSON, through zlib and base64url.
-	cursorPrefix  = "t1."
-	maxCursorJSON = 32 << 20
-	// maxCursorObjects keeps a small cursor from unpacking into a great deal of memory.
-	maxCursorObjects = 250_000
-	// mostCensusCommits is how many a cursor carries from the census of a trace
-	// without a pipeline. Where there are more, the next trace reads again instead.
-	mostCensusCommits = 500
-)
+var cursors = scan.CursorFormat[cursor]{Prefix: "t1.", MaxJSON: 32 << 20, MaxItems: 500_000}
+
+// mostCensusCommits is how many a cursor carries from the census of a trace
+// without a pipeline. Where there are more, the next trace reads again instead.
+const mostCensusCommits = 500
 
 // cursor is all that another process needs to go on with a trace.
 type cursor struct {
@@ -44,16 +35,12 @@ func (r *run) cursor() string {
 		first.Before = nil
 	}
 	passes := append([]*pass{&first}, r.passes[1:]...)
-	var packed bytes.Buffer
-	w := zlib.NewWriter(&packed)
-	_ = json.NewEncoder(w).Encode(cursor{r.fingerprint(), passes, r.seen}) // these types always encode
-	_ = w.Close()                                                          // and a buffer takes all
-	return cursorPrefix + base64.RawURLEncoding.EncodeToString(packed.Bytes())
+	return cursors.Encode(&cursor{r.fingerprint(), passes, r.seen})
 }
 
 // resume takes over a cursor's passes and sightings, as far as they lie in the trace's topics.
 func (r *run) resume(text string) error {
-	c, ok := decodeCursor(text)
+	c, ok := cursors.Decode(text)
 	if ok && c.Fingerprint != r.fingerprint() {
 		return wire.Errorf(wire.BadCursor, "the cursor is from another trace; keep the ids and the topics or pipeline as they were")
 	}
@@ -68,22 +55,8 @@ func (r *run) resume(text string) error {
 	return nil
 }
 
-func decodeCursor(text string) (c cursor, ok bool) {
-	// A terminal or a chat may have wrapped or quoted it.
-	body, ok := strings.CutPrefix(tidyID(strings.Join(strings.Fields(text), "")), cursorPrefix)
-	packed, err := zlib.NewReader(base64.NewDecoder(base64.RawURLEncoding, strings.NewReader(body)))
-	if !ok || err != nil {
-		return c, false
-	}
-	plain, err := io.ReadAll(io.LimitReader(packed, maxCursorJSON))
-	if err != nil || bytes.Count(plain, []byte("{")) > maxCursorObjects || bytes.Count(plain, []byte(",")) > 10*maxCursorObjects {
-		return c, false
-	}
-	return c, json.Unmarshal(plain, &c) == nil
-}
-
 // sound reports whether the cursor could have been made here.
-func (r *run) sound(c cursor) bool {
+func (r *run) sound(c *cursor) bool {
 	for _, p := range c.Passes {
 		if p == nil || slices.ContainsFunc(p.Patterns, func(t string) bool { return !slices.Contains(r.topics, t) && !slices.Contains(r.patterns, t) }) {
 			return false

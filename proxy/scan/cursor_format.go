@@ -1,0 +1,68 @@
+package scan
+
+import (
+	"bytes"
+	"compress/zlib"
+	"encoding/base64"
+	"encoding/json"
+	"errors"
+	"io"
+	"strings"
+)
+
+// CursorFormat spells a C as a cursor: a prefix, and then JSON through zlib and base64url.
+type CursorFormat[C any] struct {
+	Prefix string
+	// MaxJSON and MaxItems keep a short text from unpacking into a great deal of
+	// memory. An item is an object or an element of a list.
+	MaxJSON  int64
+	MaxItems int
+}
+
+// Encode needs a C that JSON can hold.
+func (f CursorFormat[C]) Encode(c *C) string {
+	var packed bytes.Buffer
+	w := zlib.NewWriter(&packed)
+	_ = json.NewEncoder(w).Encode(c) // plain types into memory cannot fail
+	_ = w.Close()
+	return f.Prefix + base64.RawURLEncoding.EncodeToString(packed.Bytes())
+}
+
+// Decode reads a cursor, which a terminal or a chat may have wrapped or quoted.
+// It does not check what the cursor says.
+func (f CursorFormat[C]) Decode(text string) (c *C, ok bool) {
+	body, ok := strings.CutPrefix(strings.Trim(strings.Join(strings.Fields(text), ""), "\"'`“”‘’\ufeff\u200b"), f.Prefix)
+	packed, err := zlib.NewReader(base64.NewDecoder(base64.RawURLEncoding, strings.NewReader(body)))
+	if !ok || err != nil {
+		return nil, false
+	}
+	plain, err := io.ReadAll(io.LimitReader(packed, f.MaxJSON))
+	if err != nil || !hasFewItems(plain, f.MaxItems) {
+		return nil, false
+	}
+	c = new(C)
+	return c, json.Unmarshal(plain, c) == nil
+}
+
+// hasFewItems counts elements of every type, since Unmarshal makes room even for one that it refuses.
+func hasFewItems(plain []byte, most int) bool {
+	inList := []bool{false} // for each level of nesting
+	for tokens := json.NewDecoder(bytes.NewReader(plain)); most >= 0; {
+		token, err := tokens.Token()
+		if err != nil {
+			return errors.Is(err, io.EOF)
+		}
+		delim, _ := token.(json.Delim)
+		if delim == ']' || delim == '}' {
+			inList = inList[:len(inList)-1]
+			continue
+		}
+		if delim == '{' || inList[len(inList)-1] {
+			most--
+		}
+		if delim != 0 {
+			inList = append(inList, delim == '[')
+		}
+	}
+	return false
+}
