@@ -77,15 +77,16 @@ func (m *matcher) walk(ctx context.Context, b *batch.Batch) (read tally, err err
 			return read, err
 		}
 	}
-	for _, timestamp := range far[:min(timed, edgeRecords)] {
-		m.recent[m.seen%edgeRecords] = timestamp
+	for i := timed - min(timed, edgeRecords); i < timed; i++ {
+		m.recent[m.seen%edgeRecords] = far[i%edgeRecords]
 		m.seen++
 	}
 	return read, records.Err()
 }
 
 // skim counts the plain records in the time range that come before a candidate,
-// as walk would but more quickly. Going forwards, it leaves those that set the edge.
+// as walk would but more quickly. Going forwards, it leaves the last offsets to set
+// the edge. Where those are holes or have no time, earlier records set it.
 func (m *matcher) skim(b *batch.Batch, records *batch.Records, candidate int, read *tally) {
 	below, decoder := min(m.span.To, b.Last+1), m.lane.topic.decoder
 	if !m.backward {
