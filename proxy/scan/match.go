@@ -9,7 +9,6 @@ import (
 	"kafseek/proxy/batch"
 	"kafseek/proxy/rescue"
 	"kafseek/shared/query"
-	"kafseek/shared/record"
 	"kafseek/shared/wire"
 )
 
@@ -209,10 +208,4 @@ func (m *matcher) skip(i int, cause error) {
 	}
 	m.out.gaps = append(m.out.gaps, wire.Gap{Span: gap, Reason: "a batch could not be read: " + cause.Error()})
 	m.out.run = lateTail{broken: true, start: gap.To}
-}
-
-// forget lets go of the batch that the view borrows from.
-func (v *view) forget() {
-	clear(v.Headers)
-	*v = view{Record: record.Record{Headers: v.Headers[:0]}, scratch: v.scratch}
 }

@@ -2,7 +2,6 @@ package scan
 
 import (
 	"fmt"
-	"slices"
 	"time"
 
 	"kafseek/shared/query"
@@ -105,17 +104,14 @@ func (s *Scanner) Prepare(in wire.Search, opts Options) (*Search, error) {
 	return search, nil
 }
 
-// ending is the reason to report, now that the hits held at the stop are delivered.
-func (r *run) ending(stop wire.Stop) wire.Stop {
-	switch {
-	case !r.follow && !slices.ContainsFunc(r.lanes, (*lane).active):
-		return wire.StopEnd
-	case stop == wire.StopCancelled:
-		return stop
-	case r.hits >= r.caps.Limit:
-		return wire.StopLimit
-	case stop == wire.StopScanCap && r.totals().Scanned < r.caps.ScanCap:
-		return wire.StopPage // held hits filled the page, and what lay beyond them is refunded
+// Weight is roughly how many bytes of memory the search holds between pages.
+func (s *Search) Weight() int {
+	const perLane, perGap = 1 << 10, 256 // with what a summary takes to describe them
+	weight := s.queryWeight + len(s.resumedText) + perLane*len(s.lanes)
+	for _, t := range s.earlier().Topics {
+		for _, p := range t.Positions {
+			weight += perGap * (1 + len(p.Gaps))
+		}
 	}
-	return stop
+	return weight
 }

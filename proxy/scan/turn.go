@@ -2,6 +2,7 @@ package scan
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"kafseek/proxy/queue"
@@ -93,6 +94,21 @@ func (r *run) turn(ctx context.Context, line *queue.Queue, urgent bool) (stop wi
 	return stop, nil
 }
 
+// ending is the reason to report, now that the hits held at the stop are delivered.
+func (r *run) ending(stop wire.Stop) wire.Stop {
+	switch {
+	case !r.follow && !slices.ContainsFunc(r.lanes, (*lane).active):
+		return wire.StopEnd
+	case stop == wire.StopCancelled:
+		return stop
+	case r.hits >= r.caps.Limit:
+		return wire.StopLimit
+	case stop == wire.StopScanCap && r.totals().Scanned < r.caps.ScanCap:
+		return wire.StopPage // held hits filled the page, and what lay beyond them is refunded
+	}
+	return stop
+}
+
 // considerLeaving starts to wind the turn down if the slot is wanted.
 func (r *run) considerLeaving() {
 	for _, ticket := range r.tickets {
@@ -100,16 +116,4 @@ func (r *run) considerLeaving() {
 			r.leaveBy = time.Now().Add(r.windDown)
 		}
 	}
-}
-
-// Weight is roughly how many bytes of memory the search holds between pages.
-func (s *Search) Weight() int {
-	const perLane, perGap = 1 << 10, 256 // with what a summary takes to describe them
-	weight := s.queryWeight + len(s.resumedText) + perLane*len(s.lanes)
-	for _, t := range s.earlier().Topics {
-		for _, p := range t.Positions {
-			weight += perGap * (1 + len(p.Gaps))
-		}
-	}
-	return weight
 }

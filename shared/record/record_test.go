@@ -41,6 +41,20 @@ func TestExactFieldSurvivesJSON(t *testing.T) {
 	}
 }
 
+func TestRecordInKeepsNullApartFromEmptyInAnyRoom(t *testing.T) {
+	parts := [][]byte{{}, nil, []byte("text"), []byte("\xff\x00"), []byte(strings.Repeat("long", 100))}
+	var used []byte
+	for _, key := range parts {
+		for _, value := range parts {
+			hit := Hit{Key: NewField(Part{Data: key}, 0, 0), Value: NewField(Part{Data: value}, 0, 0)}
+			hit.Headers = []HitHeader{{Name: "h", Value: hit.Value}}
+			for _, r := range []Record{hit.Record(), hit.RecordIn(&used)} {
+				assert.Equal(t, [][]byte{key, value, value}, [][]byte{r.Key.Data, r.Value.Data, r.Headers[0].Value.Data})
+			}
+		}
+	}
+}
+
 func TestCutFallsBetweenCharactersAndKeepsItsFocus(t *testing.T) {
 	text := strings.Repeat("語", 100)
 	for focus := 0; focus < len(text); focus += 3 {
