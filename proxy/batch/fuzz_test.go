@@ -3,6 +3,7 @@ package batch_test
 import (
 	"bytes"
 	"errors"
+	"math"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -44,7 +45,7 @@ func FuzzWalk(f *testing.F) {
 }
 
 func requireSoundWalk(t *testing.T, b *batch.Batch, rs *batch.Records) {
-	count, previous := int32(0), b.First-1
+	count, previous, skimming := int32(0), b.First-1, *rs
 	for rs.Next() {
 		require.True(t, previous < rs.Offset && rs.Offset <= b.Last)
 		require.Less(t, len(rs.Key)+len(rs.Value), len(rs.Bytes()[rs.Start:rs.End]))
@@ -57,6 +58,15 @@ func requireSoundWalk(t *testing.T, b *batch.Batch, rs *batch.Records) {
 	if rs.Err() == nil {
 		require.Equal(t, b.Count, count)
 	}
+
+	dull := batch.Dull{Until: math.MaxInt64, Key: new([256]bool), Value: new([256]bool)}
+	for ; ; count-- {
+		if count -= int32(skimming.Skim(&dull, len(rs.Bytes()), math.MaxInt64)); !skimming.Next() {
+			break
+		}
+	}
+	require.Zero(t, count, "skimming passes as many records")
+	require.Equal(t, rs.Err(), skimming.Err())
 }
 
 func requireNamed(t *testing.T, err error) {
