@@ -154,6 +154,7 @@ func (r rig) hang(t *testing.T, n int) (hung <-chan struct{}, release func()) {
 }
 
 func TestBoundedTimeCapAndCancelEndWithACursor(t *testing.T) {
+	t.Parallel()
 	for _, stop := range []wire.Stop{wire.StopTimeout, wire.StopCancelled} {
 		r := newRig(t, bulky(2000))
 		hung, release := r.hang(t, 1)

@@ -57,6 +57,7 @@ func TestForgedCursorIsRefused(t *testing.T) {
 }
 
 func TestCursorThatUnpacksIntoAVastListIsNotUnpacked(t *testing.T) {
+	t.Parallel()
 	for _, element := range []string{"{}", "null", "0", `""`, "[]"} {
 		vast := json.RawMessage(`{"topics":[{"at":[` + strings.Repeat(element+",", cursors.MaxItems) + `{}]}]}`)
 		c, _ := cursors.Decode(CursorFormat[json.RawMessage]{Prefix: cursors.Prefix}.Encode(&vast))
@@ -65,6 +66,7 @@ func TestCursorThatUnpacksIntoAVastListIsNotUnpacked(t *testing.T) {
 }
 
 func TestCursorOfTheWidestSearchOpens(t *testing.T) {
+	t.Parallel()
 	lane := position{Late: &lateSearch{}, Gaps: make([]wire.Gap, maxGaps)}
 	widest := cursor{Counted: &counted{}, Topics: slices.Repeat([]cursorTopic{{Positions: []position{lane}}}, maxLanes)}
 	_, ok := cursors.Decode(cursors.Encode(&widest))

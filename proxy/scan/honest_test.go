@@ -156,6 +156,7 @@ func (r rig) refuse(n int32, code int16) {
 }
 
 func TestHonestPassingFaultsAndEmptyAnswersAreRiddenOut(t *testing.T) {
+	t.Parallel()
 	for _, code := range []int16{0, kerr.NotLeaderForPartition.Code} {
 		r := newRig(t, logOf(one(noon, "parcel")))
 		r.refuse(3, code)
@@ -192,7 +193,7 @@ func TestHonestPartitionsWithLargeBatchesAreNotStarved(t *testing.T) {
 	large := logOf(one(noon, strings.Repeat(".", 3<<20)+"parcel"), one(noon, strings.Repeat(".", 200<<10)+"parcel"))
 	r := newRig(t, bulky(500), large, large, large)
 	for _, order := range orders {
-		got := r.search(t, wire.Search{Query: "/parcel$/", Order: order})
+		got := r.search(t, wire.Search{Query: `".parcel"`, Order: order})
 		assert.EqualValues(t, 6, got.Hits)
 		assert.True(t, got.Complete)
 	}
