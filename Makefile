@@ -1,5 +1,10 @@
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 
+# Every build but those for the race detector has the same flags, so that they share one cache.
+export GOFLAGS += -trimpath
+export CGO_ENABLED := 0
+RACE := CGO_ENABLED=1 go test -race
+
 LINT_VERSION := v2.15.0
 LINT := .cache/golangci-lint-$(LINT_VERSION)/golangci-lint
 AXE_VERSION := 4.14.1
@@ -10,7 +15,7 @@ SMALL_WASM := -gcflags=all=-l -gcflags=kafseek/shared/query=
 BROWSER_CODE := ./app/... ./shared/...
 PROGRAM := .cache/app.wasm
 HOST_RUN := GOOS= GOARCH= go run
-COMPILE := CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X main.version=$(VERSION)'
+COMPILE := go build -ldflags '-s -w -X main.version=$(VERSION)'
 
 PREFIX ?= /usr/local
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
@@ -44,7 +49,7 @@ assets: wasm
 # wasm_exec.js must match the compiler, so it is taken from the toolchain at every build.
 wasm:
 	install -m 644 "$$(go env GOROOT)/lib/wasm/wasm_exec.js" wasm_exec.js
-	$(WASM) go build -trimpath -ldflags '-s -w' $(SMALL_WASM) -o $(PROGRAM) ./app
+	$(WASM) go build -ldflags '-s -w' $(SMALL_WASM) -o $(PROGRAM) ./app
 	$(HOST_RUN) ./web/flatten $(PROGRAM)
 
 dist: assets
@@ -84,10 +89,10 @@ $(LINT):
 	GOBIN="$(CURDIR)/$(@D)" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)
 
 test-quick:
-	go test -race ./app/... ./proxy/... ./shared/... ./web/... ./test/bench/...
+	$(RACE) ./app/... ./proxy/... ./shared/... ./web/... ./test/bench/...
 
 test-kafka: build
-	go test -race $(LONG) -p 1 ./test/kafkatest/... ./test/kafka/...
+	$(RACE) $(LONG) -p 1 ./test/kafkatest/... ./test/kafka/...
 
 test-old-kafka: build
 	KAFSEEK_TEST_KAFKA=$(OLD_KAFKA) go test $(LONG) ./test/kafka -run '$(OLD_KAFKA_RUN)' -skip '$(OLD_KAFKA_SKIP)'

@@ -48,7 +48,7 @@ func (b *bench) crowd(ctx context.Context, out io.Writer) error {
 	}
 	fmt.Fprintf(out, "\n| With %d topics and %d groups | Median | Spread |\n|---|--:|--:|\n", crowdTopics, crowdGroups)
 	for i, event := range crowdEvents {
-		fmt.Fprintf(out, "| %s | %.2f s | %.2f to %.2f s |\n", event, median(taken[i]), slices.Min(taken[i]), slices.Max(taken[i]))
+		fmt.Fprintf(out, "| %s | %s | %s |\n", event, seconds(median(taken[i])), spread(taken[i]))
 	}
 	return nil
 }

@@ -76,7 +76,7 @@ func (b *bench) load(ctx context.Context, out io.Writer) error {
 	fmt.Fprintf(out, "\n| %d of %d sockets searching for %s | Right answers | Median | Slowest |\n|---|--:|--:|--:|\n", loadSearchers, loadSockets, b.loadTime)
 	for i, e := range errands {
 		if len(taken[i]) > 0 {
-			fmt.Fprintf(out, "| %s | %d | %.2f s | %.2f s |\n", e.name, len(taken[i]), median(taken[i]), slices.Max(taken[i]))
+			fmt.Fprintf(out, "| %s | %d | %s | %s |\n", e.name, len(taken[i]), seconds(median(taken[i])), seconds(slices.Max(taken[i])))
 		}
 	}
 	fmt.Fprintf(out, "\nThe proxy's peak memory was %s, against a bound of %s.\n", size(float64(peak)), size(loadMemory))

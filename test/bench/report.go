@@ -25,8 +25,8 @@ func (r results) report(out io.Writer, entries []entry) {
 			return format(r.median(e, f))
 		}
 		walls := r.all(e, wall)
-		fmt.Fprintf(out, "| %s | %s | %s | %d | %s | %s to %s | %s | %s |\n", e.set.topic, e.reader.name, e.query.name, r[e][0].hits,
-			seconds(median(walls)), millis(slices.Min(walls)), seconds(slices.Max(walls)), known(cpu, seconds), known(memory, size))
+		fmt.Fprintf(out, "| %s | %s | %s | %d | %s | %s | %s | %s |\n", e.set.topic, e.reader.name, e.query.name, r[e][0].hits,
+			seconds(median(walls)), spread(walls), known(cpu, seconds), known(memory, size))
 	}
 }
 
@@ -62,5 +62,7 @@ func times(ratio float64) string { return fmt.Sprintf("%.2f", ratio) }
 func millis(seconds float64) string { return humanize.Comma(int64(1000*seconds + 0.5)) }
 
 func seconds(s float64) string { return millis(s) + " ms" }
+
+func spread(all []float64) string { return millis(slices.Min(all)) + " to " + seconds(slices.Max(all)) }
 
 func size(bytes float64) string { return humanize.IBytes(uint64(bytes)) }

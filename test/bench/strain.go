@@ -78,9 +78,9 @@ func (b *bench) strain(ctx context.Context, out io.Writer) error {
 	if clients.Wait(); err != nil {
 		return err
 	}
-	fmt.Fprintf(out, "\nBeside %d clients that ask for the costliest things and never read, %d searches for %s took %.2f s (median) and at most %.2f s. "+
+	fmt.Fprintf(out, "\nBeside %d clients that ask for the costliest things and never read, %d searches for %s took %s (median) and at most %s. "+
 		"The proxy's peak memory was %s, against a bound of %s.\n",
-		rude, len(taken), errands[0].name, median(taken), slices.Max(taken), size(float64(peak)), size(strainMemory))
+		rude, len(taken), errands[0].name, seconds(median(taken)), seconds(slices.Max(taken)), size(float64(peak)), size(strainMemory))
 	if peak > strainMemory {
 		return fmt.Errorf("the proxy took %s, which is above %s", size(float64(peak)), size(strainMemory))
 	}
