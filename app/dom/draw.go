@@ -23,7 +23,7 @@ type drawnRegion struct {
 func (t *Tab) drawSoon() {
 	if !t.scheduled {
 		t.scheduled = true
-		timeout(frame-time.Since(t.drawnAt), func() {
+		timeout(max(frame-time.Since(t.drawnAt), 0), func() {
 			t.scheduled = false
 			t.draw()
 		})

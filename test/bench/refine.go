@@ -84,10 +84,10 @@ func (b *bench) readyToRefine(ctx context.Context, t *tab) error {
 	return err
 }
 
-// downloadSize adds up the site's compressed files.
+// downloadSize adds up the site's files, which are stored as they are sent.
 func downloadSize() (total int64, err error) {
-	files, _ := filepath.Glob("web/built/*.gz") // the pattern is well formed
-	if files == nil {
+	files, _ := filepath.Glob("web/built/*.*") // the pattern is well formed
+	if len(files) <= 1 { // .keep
 		return 0, fmt.Errorf("web/built is empty; %s", buildIt)
 	}
 	for _, file := range files {

@@ -9,7 +9,7 @@ import (
 )
 
 func reportSets(out io.Writer, sets []*dataSet) {
-	fmt.Fprint(out, "\n| Topic | Records | Partitions | Largest batch | Stored |\n|---|--:|--:|--:|--:|\n")
+	fmt.Fprint(out, "\n| Topic | Records | Partitions | Batch limit | Stored |\n|---|--:|--:|--:|--:|\n")
 	for _, s := range sets {
 		fmt.Fprintf(out, "| %s | %s | %d | %s | %s |\n", s.topic, humanize.Comma(int64(s.records)), s.partitions, size(float64(s.batchBytes)), size(float64(s.stored)))
 	}
