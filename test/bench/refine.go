@@ -87,7 +87,8 @@ func (b *bench) readyToRefine(ctx context.Context, t *tab) error {
 // downloadSize adds up the site's files, which are stored as they are sent.
 func downloadSize() (total int64, err error) {
 	files, _ := filepath.Glob("web/built/*.*") // the pattern is well formed
-	if len(files) <= 1 { // .keep
+	// The folder always holds .keep.
+	if len(files) <= 1 {
 		return 0, fmt.Errorf("web/built is empty; %s", buildIt)
 	}
 	for _, file := range files {
