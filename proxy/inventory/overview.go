@@ -53,7 +53,13 @@ func (inv *Inventory) survey(ctx context.Context, publish func(overview)) {
 		func(ctx context.Context) {
 			keepSampling(ctx, censusEvery, func() { groups.Store(inv.readGroups(ctx, groups.Load())) })
 		},
-		func(ctx context.Context) { inv.surveyTopics(ctx, &groups, publish) })
+		func(ctx context.Context) {
+			inv.surveyTopics(ctx, &groups, func(o overview) {
+				if ctx.Err() == nil { // a sample cut short would blame Kafka
+					publish(o)
+				}
+			})
+		})
 }
 
 func (inv *Inventory) surveyTopics(ctx context.Context, groups *atomic.Pointer[readers], publish func(overview)) {

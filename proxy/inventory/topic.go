@@ -118,7 +118,10 @@ func (ts *topicSampler) run(ctx context.Context, publish func(watched)) {
 	var latest watched
 	var groups *wire.TopicGroups
 	samples := 0
-	change := func(edit func()) {
+	change := func(ctx context.Context, edit func()) {
+		if ctx.Err() != nil { // a sample cut short would blame Kafka
+			return
+		}
 		mu.Lock()
 		defer mu.Unlock()
 		if edit(); latest.err != nil || latest.topic.Name != "" {
@@ -129,13 +132,13 @@ func (ts *topicSampler) run(ctx context.Context, publish func(watched)) {
 	}
 	rescue.Together(ctx, func(ctx context.Context) {
 		ts.watchGroups(ctx, ts.only, func(on wire.TopicGroups) bool {
-			change(func() { groups = &on })
+			change(ctx, func() { groups = &on })
 			return true
 		})
 	}, func(ctx context.Context) {
 		keepSampling(ctx, sampleEvery, func() {
-			t, err := ts.next(ctx, func(t wire.Topic) { change(func() { latest = watched{topic: t} }) })
-			change(func() { latest, samples = watched{t, err}, samples+1 })
+			t, err := ts.next(ctx, func(t wire.Topic) { change(ctx, func() { latest = watched{topic: t} }) })
+			change(ctx, func() { latest, samples = watched{t, err}, samples+1 })
 		})
 	})
 }
