@@ -83,9 +83,7 @@ func through[T any](ctx context.Context, a *Aside, id int32, ask func(context.Co
 	var err error
 	done := make(chan struct{})
 	go func() {
-		if bug := rescue.Run(func() { answer, err = ask(a.cluster.life) }); bug != nil {
-			err = bug
-		}
+		answer, err = rescue.Call(func() (T, error) { return ask(a.cluster.life) })
 		<-g.slots
 		close(done)
 	}()

@@ -13,6 +13,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"kafseek/proxy/buffer"
+	"kafseek/proxy/rescue"
 )
 
 // maxResponse bounds one answer. A broker sends its first batch whole,
@@ -62,7 +63,7 @@ func (c *call) RawExchange(conn io.ReadWriter) (protocol.Message, error) {
 	if c.caller.Err() != nil {
 		return &frame{key: c.key}, nil // given up while connecting
 	}
-	return c.over(conn)
+	return rescue.Call(func() (*frame, error) { return c.over(conn) }) // on the Transport's goroutine
 }
 
 func (c *call) over(conn io.ReadWriter) (*frame, error) {

@@ -18,6 +18,8 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kmsg"
 	"github.com/twmb/franz-go/pkg/sasl"
+
+	"kafseek/proxy/rescue"
 )
 
 // Config says how to reach a cluster.
@@ -135,7 +137,10 @@ func (c *Cluster) requestAny(ctx context.Context, build func() kmsg.Request) (km
 	for asked, failed := 0, 0; failed < len(addrs); {
 		if asked < len(addrs) {
 			go func(addr string) {
-				resp, _, err := c.nodeAt(addr).send(ctx, build())
+				resp, err := rescue.Call(func() (kmsg.Response, error) {
+					resp, _, err := c.nodeAt(addr).send(ctx, build())
+					return resp, err
+				})
 				answers <- answer{addr, resp, err}
 			}(addrs[asked])
 			asked++

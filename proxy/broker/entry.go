@@ -5,6 +5,8 @@ import (
 	"errors"
 	"sync"
 	"time"
+
+	"kafseek/proxy/rescue"
 )
 
 // After a refusal, a broker is left alone for a time that doubles between these.
@@ -44,7 +46,7 @@ func (e *entry) pass(ctx context.Context, enter func(context.Context) (*guardedC
 	if resting {
 		return nil, refused
 	}
-	conn, err := enter(ctx)
+	conn, err := rescue.Call(func() (*guardedConn, error) { return enter(ctx) }) // on the Transport's goroutine
 	return conn, e.note(err)
 }
 

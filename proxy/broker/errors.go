@@ -8,6 +8,8 @@ import (
 	"syscall"
 
 	"github.com/twmb/franz-go/pkg/kerr"
+
+	"kafseek/proxy/rescue"
 )
 
 // ErrSilent marks a broker that did not answer in time. Asking again at once
@@ -112,7 +114,7 @@ func Transient(err error) bool {
 	if kafkaErr, ok := errors.AsType[*kerr.Error](err); ok {
 		return kafkaErr.Retriable
 	}
-	for _, lasting := range []error{ErrDenied, ErrSilent, ErrUnsupported, ErrNotReadOnly, errNotKafka} {
+	for _, lasting := range []error{ErrDenied, ErrSilent, ErrUnsupported, ErrNotReadOnly, errNotKafka, rescue.ErrPanic} {
 		if errors.Is(err, lasting) {
 			return false
 		}

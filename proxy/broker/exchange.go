@@ -9,6 +9,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"kafseek/proxy/buffer"
+	"kafseek/proxy/rescue"
 )
 
 // longestExchange ends an answer that trickles in for ever.
@@ -29,7 +30,7 @@ func (n *node) exchange(ctx context.Context, req kmsg.Request) (kmsg.Response, *
 	}
 	done := make(chan outcome)
 	go func() {
-		buf, err := n.roundTrip(c, resp)
+		buf, err := rescue.Call(func() (*buffer.Buffer, error) { return n.roundTrip(c, resp) })
 		<-n.slots
 		select {
 		case done <- outcome{buf, err}:

@@ -1,7 +1,6 @@
 package lag
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -147,10 +146,7 @@ type Census struct {
 // been read a moment before the call, but never after it returns.
 func (m *Monitor) Census(ctx context.Context) (*Census, error) {
 	count := func() (any, error) {
-		var census *Census
-		var err error
-		bug := rescue.Run(func() { census, err = m.count(context.WithoutCancel(ctx)) })
-		return census, cmp.Or(bug, err)
+		return rescue.Call(func() (*Census, error) { return m.count(context.WithoutCancel(ctx)) })
 	}
 	select {
 	case result := <-m.counting.DoChan("", count):

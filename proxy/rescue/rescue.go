@@ -29,3 +29,11 @@ func Run(work func()) (err error) {
 	work()
 	return nil
 }
+
+// Call is Run for work that has a result and an error of its own.
+func Call[T any](work func() (T, error)) (result T, err error) {
+	if bug := Run(func() { result, err = work() }); bug != nil {
+		err = bug
+	}
+	return result, err
+}
