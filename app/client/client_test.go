@@ -46,6 +46,18 @@ func TestSocketThatDoesNotOpenIsExplainedToWhoeverAsked(t *testing.T) {
 	}
 }
 
+func TestProxyWithNoRoomIsQuotedAndTriedAgainWhenAsked(t *testing.T) {
+	tab, env := apptest.New()
+	var got wire.Reply
+	env.Client.Ask(wire.Request{Type: wire.AskTopicNames}, func(r wire.Reply) { got = r })
+	tab.Say(wire.Reply{Type: wire.SayError, Error: wire.Errorf(wire.Busy, "Close some tabs.")})
+	require.NotNil(t, got.Error)
+	assert.Equal(t, "Close some tabs.", got.Error.Message)
+	env.Client.Connect()
+	tab.Greet()
+	assert.Equal(t, client.Online, env.Client.State())
+}
+
 func TestCutSocketIsOpenedAgainOnceAndNoMore(t *testing.T) {
 	tab, env := apptest.New()
 	env.Client.Connect()

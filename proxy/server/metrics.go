@@ -52,7 +52,7 @@ func (s *Server) newMetrics() *metrics {
 		add.NewGaugeFunc(prometheus.GaugeOpts{Name: name, Help: help}, func() float64 { return float64(read()) })
 	}
 	add.NewGauge(prometheus.GaugeOpts{Name: "build_info", Help: "Always 1.", ConstLabels: prometheus.Labels{"version": s.cfg.Version}}).Set(1)
-	gauge("sockets", "Websockets that are open.", func() int64 { return int64(len(s.sockets)) })
+	gauge("sockets", "Websockets that are open.", func() int64 { return int64(s.seats.taken()) })
 	states := func(name, help string) load {
 		by := add.NewGaugeVec(prometheus.GaugeOpts{Name: name, Help: help}, []string{"state"})
 		return load{running: by.WithLabelValues("running"), queued: by.WithLabelValues("queued")}

@@ -19,6 +19,8 @@ import (
 	"time"
 
 	"kafseek/proxy/access"
+	"kafseek/proxy/broker"
+	"kafseek/proxy/rescue"
 	"kafseek/proxy/scan"
 )
 
@@ -49,19 +51,16 @@ type Server struct {
 	views    views
 	clients  *clients
 	metrics  *metrics
-	sockets  chan struct{} // one entry for each that has been let in
+	seats    seats
 	lobby    lobby
 	sessions sync.WaitGroup
 }
-
-// maxSockets bounds the clients of one replica.
-const maxSockets = 1024
 
 var basePathPattern = regexp.MustCompile(`^(/[\w.~-]+)*$`)
 
 // New checks the config and returns a Server.
 func New(cfg Config) (*Server, error) {
-	s := &Server{cfg: cfg, sockets: make(chan struct{}, maxSockets)}
+	s := &Server{cfg: cfg}
 	s.cfg.Audit = cmp.Or(cfg.Audit, slog.New(slog.DiscardHandler))
 	if err := cfg.Limits.Check(); err != nil {
 		return nil, err
@@ -142,7 +141,7 @@ func (s *Server) ready(w http.ResponseWriter, r *http.Request) {
 	answers := make(chan error, len(s.cfg.Clusters))
 	for _, c := range s.cfg.Clusters {
 		go func() {
-			_, err := c.Kafka.Topics(ctx)
+			_, err := rescue.Call(func() ([]broker.Topic, error) { return c.Kafka.Topics(ctx) })
 			answers <- err
 		}()
 	}

@@ -33,8 +33,8 @@ func (s *Server) socket(w http.ResponseWriter, r *http.Request) {
 	if !ok {
 		return
 	}
-	if len(s.sockets) == maxSockets {
-		refuse(w, http.StatusServiceUnavailable, "The proxy has %d clients, which is its limit. Try again shortly.", maxSockets)
+	if s.seats.taken() == maxSockets {
+		refuse(w, http.StatusServiceUnavailable, "%s", errFull)
 		return
 	}
 	if !websocket.IsWebSocketUpgrade(r) {
@@ -56,13 +56,15 @@ func (s *Server) socket(w http.ResponseWriter, r *http.Request) {
 			return
 		}
 	}
-	select {
-	case s.sockets <- struct{}{}:
-		defer func() { <-s.sockets }()
-	default: // the last place went meanwhile
-		c.control(websocket.CloseMessage, websocket.FormatCloseMessage(websocket.CloseTryAgainLater, "the proxy has its limit of clients"))
+	leave, err := s.seats.take(user.Name)
+	if err != nil {
+		refusal := failure(err)
+		audit(s.auditOf(r, *user, ""), wire.Request{Type: "connect"}, refusal, time.Now())
+		c.send(refusal)
+		c.control(websocket.CloseMessage, websocket.FormatCloseMessage(websocket.CloseTryAgainLater, "too many clients"))
 		return
 	}
+	defer leave()
 	ws.SetReadLimit(wire.MaxRequestBytes)
 	s.admit(r, c, *user)
 }
