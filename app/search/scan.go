@@ -210,7 +210,9 @@ func (s *scan) outOfDate(now time.Time) bool {
 }
 
 // masked reports whether masking rules are known to have hidden something from the scan.
-func (s *scan) masked() bool { return s.rows.masked || s.summary != nil && s.summary.Masked }
+func (s *scan) masked() bool {
+	return s.rows.masked || s.progress.Masked || s.summary != nil && s.summary.Masked
+}
 
 // begun reports whether the scan has anything to show or to go on from.
 func (s *scan) begun() bool { return len(s.rows.all) > 0 || s.cursor != "" }

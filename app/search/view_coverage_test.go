@@ -23,6 +23,13 @@ func TestMaskingIsNamedInALiveTailAndInThePanel(t *testing.T) {
 	assert.Regexp(t, "Masking applies.*This record is masked", u.Text())
 }
 
+func TestMaskedLiveTailSaysSoBeforeAnyHit(t *testing.T) {
+	u := tailing(t, "&q=4111")
+	assert.NotContains(t, u.Text(), "Masking applies")
+	u.progress(wire.Progress{Masked: true})
+	assert.Contains(t, u.Text(), "Masking applies")
+}
+
 func TestCoverageLineNeverHasMoreHitsThanRecords(t *testing.T) {
 	u := tailing(t, "")
 	u.progress(wire.Progress{Totals: wire.Totals{Scanned: 2}})

@@ -18,7 +18,7 @@ type jsonSearch struct {
 	text *textResults
 }
 
-func (r jsonSearch) progress(progress wire.Progress) { r.text.warn(progress.Problem) }
+func (r jsonSearch) progress(progress wire.Progress) { r.text.warn(progress) }
 
 func (r jsonResults) summary(summary *wire.Summary) {
 	jsonLine(r.out, struct {

@@ -27,8 +27,8 @@ type textResults struct {
 	query   *query.Query
 	zone    *time.Location
 	request wire.Search
-	problem string // the latest that a live tail has reported
-	columns [2]int // the widest place and key so far
+	warned  wire.Progress // the latest of a live tail
+	columns [2]int        // the widest place and key so far
 }
 
 func newTextResults(in *invocation, request wire.Search) (*textResults, error) {
@@ -76,7 +76,7 @@ func (r *textResults) excerpt(f *record.Field, at query.Place, width int) cells 
 }
 
 func (r *textResults) progress(progress wire.Progress) {
-	r.warn(progress.Problem)
+	r.warn(progress)
 	line := report.Line(progress.Totals)
 	if r.request.Follow {
 		line = "following · " + line
@@ -86,14 +86,18 @@ func (r *textResults) progress(progress wire.Progress) {
 	r.err.setStatus(line)
 }
 
-// warn tells of a live tail's problem, once.
-func (r *textResults) warn(problem string) {
-	if r.request.Follow && problem != r.problem && problem != "" {
-		r.err.clearStatus()
-		r.err.line(r.err.paint(yellow, "Warning: "+printable(problem)))
-		_ = r.err.flush() // there is nowhere to report to
+// warn tells once of each thing that a live tail cannot see.
+func (r *textResults) warn(progress wire.Progress) {
+	say := func(news bool, text string) {
+		if r.request.Follow && news {
+			r.err.clearStatus()
+			r.err.line(r.err.paint(yellow, "Warning: "+printable(text)))
+			_ = r.err.flush() // there is nowhere to report to
+		}
 	}
-	r.problem = problem
+	say(progress.Masked && !r.warned.Masked, report.TailIsMasked)
+	say(progress.Problem != "" && progress.Problem != r.warned.Problem, progress.Problem)
+	r.warned = progress
 }
 
 func (r *textResults) summary(s *wire.Summary) {

@@ -41,3 +41,15 @@ func TestTailWarnsOfAPartitionItCannotReadInEveryFormat(t *testing.T) {
 		assert.Contains(t, stderr.said.String(), "Warning: parcels/0: ", format)
 	}
 }
+
+func TestMaskedLiveTailSaysSoBeforeAnyHit(t *testing.T) {
+	serveRecords(t, batchtest.Values(0, `{"pin":"hush"}`)...)
+	useSettings(t, `masking: [{topics: parcels, fields: .pin}]`)
+	for _, format := range []string{"--fixed", "--json", "--csv"} {
+		ctx, cancel := context.WithTimeout(t.Context(), 30*time.Second)
+		stderr := &interrupter{interrupt: cancel}
+		Run(ctx, []string{"search", "parcels", "hush", "--follow", format}, Env{Stdout: io.Discard, Stderr: stderr, Now: time.Now})
+		cancel()
+		assert.Contains(t, stderr.said.String(), "Warning: Masking applies: ", format)
+	}
+}

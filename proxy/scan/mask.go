@@ -52,3 +52,6 @@ func (from source) masked(applied bool) source {
 	}
 	return source{schema: from.schema}
 }
+
+// masks reports whether a mask stands between the query and a lane's records. A count has no query.
+func (s *Search) masks(l *lane) bool { return l.topic.mask != nil && l.Planned && s.counting == 0 }

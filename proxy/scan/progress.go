@@ -51,6 +51,7 @@ func (r *run) progress() wire.Progress {
 		planned, remaining := p.extent(l.newest)
 		progress.Planned += planned.Len()
 		progress.Remaining += remaining
+		progress.Masked = progress.Masked || r.masks(l)
 		if l.err != nil && progress.Problem == "" {
 			progress.Problem = fmt.Sprintf("%s: %v", l, l.err)
 		} else if l.stalled() && progress.Problem == "" {

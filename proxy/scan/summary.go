@@ -80,7 +80,7 @@ func (p *position) extent(newest bool) (planned wire.Span, remaining int64) {
 
 func (s *Search) coverage(l *lane) wire.Coverage {
 	c := wire.Coverage{Topic: l.topic.name, Partition: l.Partition, Gaps: slices.Clone(l.Gaps)}
-	c.Masked = l.topic.mask != nil && l.Planned && s.counting == 0
+	c.Masked = s.masks(l)
 	planned, remaining := l.extent(l.newest)
 	if l.err != nil && (remaining > 0 || !l.Planned || s.follow) {
 		c.Error = l.err.Error()

@@ -6,6 +6,9 @@ import (
 	"kafseek/shared/wire"
 )
 
+// TailIsMasked warns of masking in a live tail, which has no summary to do so.
+const TailIsMasked = "Masking applies: what it hides is not searched, and is not shown."
+
 func accessNotes(s *wire.Summary) (notes []Note) {
 	var masked []string
 	for _, p := range s.Partitions {

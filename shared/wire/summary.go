@@ -38,8 +38,9 @@ type Progress struct {
 	// Frontier is about how far in time every partition has been read. Records
 	// can be out of order, so it is for drawing and promises nothing.
 	Frontier *record.Instant `json:"frontier,omitempty"`
-	// Undecoded is as in Summary.
+	// Undecoded and Masked are as in Summary.
 	Undecoded int64 `json:"undecoded,omitempty"`
+	Masked    bool  `json:"masked,omitempty"`
 	// Problem names a partition that cannot be read at present, and the cause.
 	Problem string `json:"problem,omitempty"`
 	// Queued is set while the search waits for a free slot.
