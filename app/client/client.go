@@ -106,7 +106,8 @@ func (c *Client) receive(text []byte) {
 		c.challenged(*reply.Login)
 	case reply.Error != nil && reply.Hello != nil:
 		c.refused(reply)
-	case reply.Error != nil && c.state == Connecting: // the proxy has no room
+	case reply.Error != nil && c.state == Connecting: // the proxy knows the user, but has no room
+		c.known()
 		c.fail(Offline, reply.Error.Message)
 	case c.open[reply.ID] != nil:
 		handle := c.open[reply.ID]

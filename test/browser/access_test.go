@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/chromedp/chromedp"
+	"github.com/gorilla/websocket"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"github.com/twmb/franz-go/pkg/kgo"
@@ -63,11 +64,43 @@ masking: [{clusters: production, topics: "*", fields: .card}]
 
 	b.do(chromedp.Reload())
 	b.see(hits, "[masked]")
+	b.follow(searchLink(topic, "cluster=production", "q=hush", "live=1"))
+	b.see("#main", "Following", "Masking applies: ")
+	b.shot("masked-tail")
 	b.follow(searchLink(topic, "cluster=vault"))
 	b.see(alert, "cannot be opened", `"vault"`, "Open staging")
 	b.accessibleEverywhere("cluster-refused")
 	b.button("Sign out")
 	b.count(tokenBox, 1)
+}
+
+func TestUserWithTooManySocketsIsToldAndGetsInOnceSomeClose(t *testing.T) {
+	t.Parallel()
+	topic := topicWith(t, parcels(8, 0)...)
+	config := filepath.Join(t.TempDir(), "kafseek.yaml")
+	require.NoError(t, os.WriteFile(config, []byte("access: {tokens: [{name: on-call, token: s3cret}]}"), 0o600))
+	p := serve(t, "--auth", "token", "--config", config)
+	b := open(t, p.url+searchLink(topic, "q=Leeds"))
+	b.count(tokenBox, 1)
+	var script []*websocket.Conn
+	for range 768 {
+		ws, resp, err := websocket.DefaultDialer.Dial("ws://"+p.host()+"/ws", http.Header{"Authorization": {"Bearer s3cret"}})
+		require.NoError(t, err)
+		resp.Body.Close()
+		t.Cleanup(func() { ws.Close() })
+		_, _, err = ws.ReadMessage()
+		require.NoError(t, err)
+		script = append(script, ws)
+	}
+	b.fill(tokenBox, "s3cret")
+	b.press("\r")
+	b.see("#main", "you have 768 connections")
+	b.shot("too-many-sockets")
+	for _, ws := range script {
+		ws.Close()
+	}
+	b.button("Retry")
+	b.count(hits, 2)
 }
 
 func TestOIDCFromAStaticHostReturnsToTheLinkAndOutlivesItsToken(t *testing.T) {
